@@ -1,0 +1,33 @@
+"""Base codes and the geometry of a window."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Codes = NDArray[np.uint8]
+
+BASES = "ACGT"
+UNKNOWN = 4
+WIDTH = 141
+SITE_KINDS = ("acceptor", "donor")
+SITE_COLUMN = {"acceptor": 60, "donor": 80}
+DINUCLEOTIDE = {"acceptor": "AG", "donor": "GT"}
+
+_CODE_OF_BYTE = bytes(
+    BASES.index(chr(byte).upper()) if chr(byte) in "ACGTacgt" else UNKNOWN for byte in range(256)
+)
+_LETTER_OF_CODE = np.frombuffer(b"ACGTN", np.uint8)
+_COMPLEMENT = np.array([3, 2, 1, 0, UNKNOWN], np.uint8)
+
+
+def encode(letters: bytes | bytearray) -> Codes:
+    """A, C, G and T in either case as 0 to 3, and every other letter as UNKNOWN."""
+    return np.frombuffer(letters.translate(_CODE_OF_BYTE), np.uint8)
+
+
+def decode(codes: Codes) -> str:
+    return _LETTER_OF_CODE[codes].tobytes().decode()
+
+
+def reverse_complement(codes: Codes) -> Codes:
+    """The other strand, along the last axis."""
+    return _COMPLEMENT[codes[..., ::-1]]

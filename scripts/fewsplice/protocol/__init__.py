@@ -1,0 +1,1 @@
+"""How methods are tried: resampling, folds, label budgets, tuning and statistics."""

@@ -1,0 +1,1 @@
+"""Plain implementations on scikit-learn: test oracles and benchmark baselines."""
