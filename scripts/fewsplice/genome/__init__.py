@@ -1,0 +1,1 @@
+"""From genomes, annotations and labelled windows to splice sites."""

@@ -1,0 +1,132 @@
+"""An annotation reduced to what splice sites need: its introns and its transcripts' spans."""
+
+import logging
+from array import array
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fewsplice.errors import InputError
+from fewsplice.genome.features import CDS, EXON, INTRON, FeatureReader
+from fewsplice.genome.reading import FilePath, excerpt
+
+log = logging.getLogger(__name__)
+
+MIN_INTRON_LENGTH = 10
+
+# 0-based and half-open; `contig` indexes Annotation.contigs, `line` is the row in the file.
+_COLUMNS = ("contig", "strand", "start", "end", "line")
+INTERVAL = np.dtype([(name, np.int64) for name in _COLUMNS])
+_PIECE = np.dtype([(name, np.int64) for name in (*_COLUMNS, "transcript", "part")])
+Intervals = NDArray[np.void]
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """Distinct introns, and the spans in which any other AG or GT is a decoy."""
+
+    path: FilePath
+    contigs: list[str]
+    circular_contigs: set[str]
+    introns: Intervals
+    spans: Intervals
+    counts: dict[str, int]
+
+
+def read_annotation(path: FilePath, sources: Collection[str] | None = None) -> Annotation:
+    """Read GFF3, GTF, BED or STAR junctions; `sources` keeps only those GFF or GTF sources."""
+    reader = FeatureReader(path, sources)
+    contigs, pieces = _read_pieces(reader)
+    _check_sources(reader)
+    stranded = pieces["strand"] != 0
+    unstranded_transcripts = len(np.unique(pieces["transcript"][~stranded]))
+    pieces = _without_redundant_cds(pieces[stranded])
+    pieces = pieces[np.lexsort((pieces["end"], pieces["start"], pieces["transcript"]))]
+    spans, gaps = _spans_and_gaps(pieces)
+    gaps = _distinct(np.concatenate([gaps, _intervals(pieces[pieces["part"] == INTRON])]))
+    introns = gaps[gaps["end"] - gaps["start"] >= MIN_INTRON_LENGTH]
+    counts = {
+        "transcripts": len(spans),
+        "introns": len(introns),
+        "unstranded_transcripts_skipped": unstranded_transcripts,
+        "short_gaps_skipped": len(gaps) - len(introns),
+        "rows_without_transcript_skipped": reader.rows_without_transcript,
+    }
+    if not len(introns):
+        found = describe_counts(counts)
+        raise InputError(f"{path}: found 0 introns, and at least 1 is needed ({found})")
+    return Annotation(path, contigs, reader.circular_contigs, introns, spans, counts)
+
+
+def describe_counts(counts: dict[str, int]) -> str:
+    """Counts as text; those of skipped, merged or dropped things only if there are any."""
+    return ", ".join(
+        f"{count:,} {name.replace('_', ' ')}"
+        for name, count in counts.items()
+        if count or not name.endswith(("skipped", "merged", "dropped"))
+    )
+
+
+def _read_pieces(reader: FeatureReader) -> tuple[list[str], Intervals]:
+    contigs: dict[str, int] = {}
+    # Some tools number their transcripts afresh on each contig.
+    transcripts: dict[tuple[int, int, str | int], int] = {}
+    values = array("q")
+    for name, strand, label, part, start, end, line in reader:
+        contig = contigs.setdefault(name, len(contigs))
+        transcript = transcripts.setdefault((contig, strand, label), len(transcripts))
+        values.extend((contig, strand, start, end, line, transcript, part))
+    return list(contigs), np.frombuffer(values, dtype=_PIECE)
+
+
+def _check_sources(reader: FeatureReader) -> None:
+    found: Counter[str] = reader.rows_by_source
+    listed = ", ".join(f"{excerpt(name)} ({rows:,} rows)" for name, rows in found.most_common(8))
+    if not reader.sources:
+        if len(found) > 1:
+            log.info("%s: using the gene models of every source: %s", reader.path, listed)
+        return
+    absent = ", ".join(excerpt(name) for name in reader.sources if name not in found)
+    if found.keys().isdisjoint(reader.sources):
+        raise InputError(
+            f"{reader.path}: no exon or CDS row has the source {absent}; it has {listed or 'none'}"
+        )
+    if absent:
+        log.warning("%s: no exon or CDS row has the source %s", reader.path, absent)
+
+
+def _without_redundant_cds(pieces: Intervals) -> Intervals:
+    has_exons = np.isin(pieces["transcript"], pieces["transcript"][pieces["part"] == EXON])
+    return pieces[~(has_exons & (pieces["part"] == CDS))]
+
+
+def _spans_and_gaps(pieces: Intervals) -> tuple[Intervals, Intervals]:
+    """Each transcript's span, and the gaps between its pieces, which are sorted by start."""
+    if not len(pieces):
+        return _intervals(pieces), _intervals(pieces)
+    continues = np.diff(pieces["transcript"]) == 0
+    # How far the transcript reaches so far, and by which row: one piece may lie inside another.
+    rank = np.empty(len(pieces), dtype=np.int64)
+    by_end = np.lexsort((pieces["end"], pieces["transcript"]))
+    rank[by_end] = np.arange(len(pieces))
+    farthest = by_end[np.maximum.accumulate(rank)]
+
+    spans = _intervals(pieces[farthest[np.append(~continues, True)]])
+    spans["start"] = pieces["start"][np.insert(~continues, 0, True)]
+    gaps = _intervals(pieces[1:][continues])
+    gaps["end"] = gaps["start"]
+    gaps["start"] = pieces["end"][farthest[:-1][continues]]
+    return spans, gaps
+
+
+def _intervals(pieces: Intervals) -> Intervals:
+    return pieces[list(_COLUMNS)].astype(INTERVAL)
+
+
+def _distinct(intervals: Intervals) -> Intervals:
+    keys = np.stack([intervals[name] for name in ("end", "start", "strand", "contig")])
+    order = np.lexsort(keys)
+    return intervals[order[np.diff(keys[:, order], prepend=-1).any(axis=0)]]

@@ -1,0 +1,164 @@
+"""A study's data set: distinct true sites and decoys, at a fixed ratio, in a seeded order.
+
+Each class is ordered by a seeded hash of the window itself. The set is then the windows of
+lowest hash, which can be kept while streaming, and neither contig order nor strand matters.
+"""
+
+import logging
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fewsplice.dna import WIDTH, Codes
+from fewsplice.errors import InputError
+from fewsplice.genome.annotation import describe_counts, read_annotation
+from fewsplice.genome.pairing import AnnotatedGenome
+from fewsplice.genome.reading import FilePath
+from fewsplice.genome.sites import LabelledWindows, SiteFinder
+from fewsplice.seeding import rng_for
+
+log = logging.getLogger(__name__)
+
+Hashes = NDArray[np.uint64]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """The true sites first, then the decoys; `counts` says what was found and left out."""
+
+    windows: Codes
+    labels: NDArray[np.int8]
+    asked_true_sites: int
+    counts: dict[str, int]
+
+
+def dataset_from_genome(
+    genome: FilePath,
+    annotation: FilePath,
+    *,
+    site: str = "acceptor",
+    seed: int = 0,
+    imbalance: int = 99,
+    instances: int = 160_000,
+    sources: Collection[str] | None = None,
+) -> Dataset:
+    """Build a data set from a FASTA file and its annotation."""
+    annotated = AnnotatedGenome(genome, read_annotation(annotation, sources))
+    finder = SiteFinder(site)
+    most_true_sites = len(annotated.annotation.introns)
+    dataset = select_windows(
+        finder.windows(annotated), annotation, most_true_sites, seed, imbalance, instances
+    )
+    return replace(dataset, counts={**annotated.counts, **finder.counts, **dataset.counts})
+
+
+def select_windows(
+    batches: Iterable[LabelledWindows],
+    origin: FilePath,
+    most_true_sites: int,
+    seed: int,
+    imbalance: int,
+    instances: int,
+) -> Dataset:
+    """Merge identical windows, drop those with both labels, and keep the first of each class."""
+    asked = instances // (imbalance + 1)
+    key = rng_for(seed, "window order").integers(2**64, dtype=np.uint64)
+    # Each true site can cost one decoy, by being identical to it.
+    true_sites = _LowestHashes(most_true_sites)
+    decoys = _LowestHashes(asked * imbalance + most_true_sites)
+    for windows, true in batches:
+        hashes = hash_windows(windows, key)
+        true_sites.add(windows[true], hashes[true])
+        decoys.add(windows[~true], hashes[~true])
+
+    true_hashes, decoy_hashes = true_sites.distinct(), decoys.distinct()
+    conflicts = true_hashes[_among(true_hashes, decoy_hashes)]
+    usable_true, usable_decoys = (len(h) - len(conflicts) for h in (true_hashes, decoy_hashes))
+    counts = {
+        "distinct_true_sites": usable_true,
+        "distinct_decoys": usable_decoys,
+        "identical_true_sites_merged": true_sites.offered - len(true_hashes),
+        "identical_decoys_merged": decoys.offered - len(decoy_hashes),
+        "windows_with_both_labels_dropped": len(conflicts),
+    }
+    size = min(asked, usable_true, usable_decoys // imbalance)
+    if size == 0:
+        raise InputError(
+            f"{origin}: found {describe_counts(counts)}; a set at 1:{imbalance} needs at least "
+            f"1 true site and {imbalance} decoys, and `instances` of {imbalance + 1} or more"
+        )
+    if size < asked:
+        log.warning(
+            "%s: the set is smaller than asked for, with %d true sites in place of %d: "
+            "%d true sites and %d decoys allow no more at 1:%d",
+            *(origin, size, asked, usable_true, usable_decoys, imbalance),
+        )
+    windows = np.concatenate(
+        [true_sites.first(size, conflicts), decoys.first(size * imbalance, conflicts)]
+    )
+    labels = np.repeat(np.array([1, 0], dtype=np.int8), [size, size * imbalance])
+    return Dataset(windows, labels, asked, counts)
+
+
+def hash_windows(windows: Codes, key: np.uint64) -> Hashes:
+    """A 64-bit hash of each window: its words, chained through the SplitMix64 finaliser."""
+    padded = np.zeros((len(windows), -(-WIDTH // 8) * 8), dtype=np.uint8)
+    padded[:, :WIDTH] = windows
+    hashes = np.full(len(windows), key, dtype=np.uint64)
+    for word in padded.view("<u8").T:
+        hashes ^= word
+        hashes ^= hashes >> np.uint64(30)
+        hashes *= np.uint64(0xBF58476D1CE4E5B9)
+        hashes ^= hashes >> np.uint64(27)
+        hashes *= np.uint64(0x94D049BB133111EB)
+        hashes ^= hashes >> np.uint64(31)
+    return hashes
+
+
+def _among(values: Hashes, ordered: Hashes) -> NDArray[np.bool_]:
+    return np.searchsorted(ordered, values, "right") > np.searchsorted(ordered, values, "left")
+
+
+class _LowestHashes:
+    """Keeps the `capacity` distinct windows of lowest hash, and only the hash of all others."""
+
+    def __init__(self, capacity: int) -> None:
+        self.offered = 0
+        self._capacity = capacity
+        self._limit = np.uint64(2**64 - 1)
+        self._seen = [np.empty(0, dtype=np.uint64)]
+        self._hashes = [np.empty(0, dtype=np.uint64)]
+        self._windows = [np.empty((0, WIDTH), dtype=np.uint8)]
+        self._held = 0
+
+    def add(self, windows: Codes, hashes: Hashes) -> None:
+        self.offered += len(hashes)
+        self._seen.append(hashes)
+        low = hashes <= self._limit
+        self._hashes.append(hashes[low])
+        self._windows.append(windows[low])
+        self._held += int(low.sum())
+        if self._held > 1.5 * self._capacity:
+            self._prune()
+
+    def distinct(self) -> Hashes:
+        """Every hash offered, once, sorted."""
+        seen = np.concatenate(self._seen)
+        self._seen = [seen]
+        seen.sort()
+        return np.delete(seen, np.flatnonzero(seen[1:] == seen[:-1]))
+
+    def first(self, count: int, excluded: Hashes) -> Codes:
+        self._prune()
+        return self._windows[0][np.flatnonzero(~_among(self._hashes[0], excluded))[:count]]
+
+    def _prune(self) -> None:
+        hashes, rows = np.unique(np.concatenate(self._hashes), return_index=True)
+        self._windows = [np.concatenate(self._windows)]
+        self._windows = [self._windows[0][rows[: self._capacity]]]
+        self._hashes = [hashes[: self._capacity]]
+        self._held = len(self._hashes[0])
+        if 0 < self._capacity < len(hashes):
+            self._limit = hashes[self._capacity - 1]

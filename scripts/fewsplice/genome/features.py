@@ -1,0 +1,181 @@
+"""The rows of GFF3, GTF, BED and STAR junction files, in one form and one coordinate system."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain
+from urllib.parse import unquote
+
+from fewsplice.errors import InputError
+from fewsplice.genome.reading import FilePath, excerpt, numbered_lines, refuse_web_page
+
+EXON, CDS, INTRON = range(3)
+MAX_COORDINATE = 2**40
+
+# contig, strand (+1, -1, or 0 if unusable), transcript, EXON | CDS | INTRON,
+# 0-based start, end, line number
+Feature = tuple[str, int, str | int, int, int, int, int]
+Row = tuple[int, list[str]]
+
+_STRANDS = {"+": 1, "-": -1}
+_STAR_STRANDS = {"1": 1, "2": -1}
+_GFF_TYPES = {
+    "exon": EXON,
+    "so:0000147": EXON,
+    "cds": CDS,
+    "coding_exon": CDS,
+    "so:0000316": CDS,
+}
+_PARENT = re.compile(r"(?:^|;)\s*Parent=([^;]+)")
+# Without a Parent, in order of preference: GTF and its GFF2 relatives; a GFF3 CDS in several
+# rows under one ID; GTF with genes only; a bare name.
+_TRANSCRIPT_NAMES = [
+    re.compile(rf'(?:^|;)\s*(?:{keys})(?:\s+|=)(?:"([^"]+)"|([^;"\s][^;"]*))')
+    for keys in ("transcript_id", "Transcript|mRNA|transcriptId", "ID|CDS", "gene_id|name")
+] + [re.compile(r"^\s*([^\s;=.][^\s;=]*);?\s*$")]
+
+
+@dataclass
+class FeatureReader:
+    """Iterates over a file's exons, CDS pieces and junctions; its content tells the format."""
+
+    path: FilePath
+    sources: Collection[str] | None = None
+    rows_by_source: Counter[str] = field(default_factory=Counter)
+    circular_contigs: set[str] = field(default_factory=set)
+    rows_without_transcript: int = 0
+
+    def __iter__(self) -> Iterator[Feature]:
+        rows = self._rows()
+        if (first := next(rows, None)) is None:
+            return
+        number, fields = first
+        numeric = [value.strip().isdecimal() for value in fields]
+        if len(fields) >= 9 and all(numeric[1:9]):
+            parse = self._star
+        elif len(fields) >= 8 and all(numeric[3:5]) and not numeric[2]:
+            parse = self._gff
+        elif len(fields) >= 6 and all(numeric[1:3]):
+            parse = self._bed
+        else:
+            refuse_web_page(self.path, fields[0])
+            raise InputError(
+                f"{self.path}: is not GFF3, GTF, stranded BED or STAR SJ.out.tab, which have 6 or "
+                f"more tab-separated columns; line {number} reads {excerpt(' '.join(fields), 60)}"
+            )
+        if self.sources and parse != self._gff:
+            raise InputError(f"{self.path}: has no source column; leave out `sources`")
+        yield from parse(chain([first], rows))
+
+    def _rows(self) -> Iterator[Row]:
+        started = False
+        for number, line in numbered_lines(self.path):
+            if line.startswith(">"):
+                if started:
+                    return
+                raise InputError(
+                    f"{self.path}: is FASTA, not an annotation; are the two files swapped?"
+                )
+            if line.startswith("#") or (line.startswith(("track ", "browser ")) or line == "track"):
+                continue
+            fields = line.split("\t")
+            if len(fields) < 6:
+                if line.lstrip().startswith("#") or fields[0] in ("track", "browser"):
+                    continue
+                fields = line.split()
+                if len(fields) > 9 and not fields[2].isdecimal():
+                    fields = line.split(maxsplit=8)
+            started = True
+            yield number, fields
+
+    def _gff(self, rows: Iterable[Row]) -> Iterator[Feature]:
+        for number, fields in rows:
+            self._need_columns(fields, 8, number)
+            attributes = fields[8] if len(fields) > 8 else ""
+            part = _GFF_TYPES.get(fields[2].strip().lower())
+            if part is None:
+                if "Is_circular=true" in attributes:
+                    self.circular_contigs.add(fields[0].strip())
+                continue
+            source = fields[1].strip()
+            self.rows_by_source[source] += 1
+            if self.sources and source not in self.sources:
+                continue
+            start, end = self._interval(fields[3], fields[4], 1, number)
+            strand = _STRANDS.get(fields[6].strip(), 0)
+            transcripts = _transcripts_of(attributes)
+            self.rows_without_transcript += not transcripts
+            for transcript in transcripts:
+                yield fields[0].strip(), strand, transcript, part, start, end, number
+
+    def _star(self, rows: Iterable[Row]) -> Iterator[Feature]:
+        for number, fields in rows:
+            self._need_columns(fields, 9, number)
+            start, end = self._interval(fields[1], fields[2], 1, number)
+            strand = _STAR_STRANDS.get(fields[3].strip(), 0)
+            yield fields[0].strip(), strand, number, INTRON, start, end, number
+
+    def _bed(self, rows: Iterable[Row]) -> Iterator[Feature]:
+        """With blocks, a row is a transcript or an anchored junction; without, a bare intron."""
+        has_blocks = None
+        for number, fields in rows:
+            if has_blocks is None:
+                has_blocks = len(fields) >= 12 and "." not in fields[9] + fields[10]
+            self._need_columns(fields, 12 if has_blocks else 6, number)
+            contig, strand = fields[0].strip(), _STRANDS.get(fields[5].strip(), 0)
+            start, end = self._interval(fields[1], fields[2], 0, number)
+            if not has_blocks:
+                yield contig, strand, number, INTRON, start, end, number
+                continue
+            blocks = self._blocks(fields, start, end, number)
+            if len(blocks) == 2 and fields[3].upper().startswith("JUNC"):
+                yield contig, strand, number, INTRON, blocks[0][1], blocks[1][0], number
+                continue
+            for block_start, block_end in blocks:
+                yield contig, strand, number, EXON, block_start, block_end, number
+
+    def _blocks(
+        self, fields: list[str], start: int, end: int, number: int
+    ) -> list[tuple[int, int]]:
+        [count], sizes, offsets = (
+            [self._integer(value, number) for value in values]
+            for values in ([fields[9]], *(text.strip(' ,"').split(",") for text in fields[10:12]))
+        )
+        blocks = [(start + at, start + at + size) for at, size in zip(offsets, sizes, strict=False)]
+        if not count == len(sizes) == len(offsets) or max(stop for _, stop in blocks) > end:
+            raise InputError(
+                f"{self.path}, line {number}: the blocks do not fit the row's block count and end"
+            )
+        return sorted(blocks)
+
+    def _interval(self, first: str, last: str, origin: int, number: int) -> tuple[int, int]:
+        start, end = self._integer(first, number) - origin, self._integer(last, number)
+        if not 0 <= start <= end:
+            raise InputError(
+                f"{self.path}, line {number}: {start + origin} to {end} is not a range; "
+                f"the start counts from {origin} and must not pass the end"
+            )
+        return start, end
+
+    def _integer(self, text: str, number: int) -> int:
+        text = text.strip()
+        if not text.isdecimal() or len(text) > 20 or (value := int(text)) > MAX_COORDINATE:
+            raise InputError(f"{self.path}, line {number}: {excerpt(text)} is not a coordinate")
+        return value
+
+    def _need_columns(self, fields: list[str], needed: int, number: int) -> None:
+        if len(fields) < needed:
+            raise InputError(
+                f"{self.path}, line {number}: has {len(fields)} columns where {needed} are needed; "
+                "is the file cut short?"
+            )
+
+
+def _transcripts_of(attributes: str) -> list[str]:
+    if found := _PARENT.search(attributes):
+        return [unquote(name.strip(' "')) for name in found[1].split(",")]
+    for pattern in _TRANSCRIPT_NAMES:
+        if found := pattern.search(attributes):
+            return [found[found.lastindex or 1].strip()]
+    return []

@@ -1,0 +1,70 @@
+"""Open a user's text file, compressed or not, and say in one line why it cannot be read."""
+
+import lzma
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TextIO
+
+from isal.igzip_lib import IsalError
+from xopen import xopen
+
+from fewsplice.errors import InputError
+
+FilePath = str | os.PathLike[str]
+
+MAX_LINE_LENGTH = 10_000_000
+
+
+@contextmanager
+def open_text(path: FilePath) -> Iterator[TextIO]:
+    """Open `path` as text. Any failure to read it becomes an InputError."""
+    try:
+        # A stream without a name makes xopen go by the content and not by the suffix.
+        with (
+            Path(path).open("rb") as named,
+            open(named.fileno(), "rb", closefd=False) as nameless,
+            xopen(nameless, "rt", encoding="utf-8-sig", errors="replace", threads=0) as text,
+        ):
+            yield text
+    except EOFError:
+        raise InputError(f"{path}: the compressed file is truncated; fetch it again") from None
+    except (IsalError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"{path}: the compressed file is damaged ({error})") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror or error})") from None
+    except MemoryError:
+        raise InputError(f"{path}: out of memory while reading it") from None
+
+
+def numbered_lines(path: FilePath) -> Iterator[tuple[int, str]]:
+    """Yield each line that is not blank, without its line end, and its number from 1."""
+    with open_text(path) as text:
+        for number, line in enumerate(iter(partial(text.readline, MAX_LINE_LENGTH + 1), ""), 1):
+            if len(line) > MAX_LINE_LENGTH:
+                raise line_too_long(path, number)
+            if "\0" in line:
+                raise not_text(path)
+            if not line.isspace():
+                yield number, line.rstrip("\n")
+
+
+def line_too_long(path: FilePath, number: int) -> InputError:
+    return InputError(f"{path}, line {number}: over the limit of {MAX_LINE_LENGTH:,} characters")
+
+
+def not_text(path: FilePath) -> InputError:
+    return InputError(f"{path}: is a binary or UTF-16 file; save it as plain (UTF-8) text")
+
+
+def refuse_web_page(path: FilePath, first_line: str) -> None:
+    if first_line.lstrip().startswith("<"):
+        raise InputError(f"{path}: is an HTML or XML page, probably from a failed download")
+
+
+def excerpt(text: str, length: int = 40) -> str:
+    """Quote a user's text for a message of one line."""
+    return repr(text[:length] + "..." * (len(text) > length))
