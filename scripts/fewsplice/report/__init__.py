@@ -1,0 +1,1 @@
+"""What people read: the tables, the verdicts on the papers' claims, the figures and the page."""

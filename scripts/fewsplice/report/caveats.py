@@ -1,0 +1,93 @@
+"""What a reader must know beside any result: which data it rests on, and whose methods ran."""
+
+from fewsplice.report.study import Record, Study
+from fewsplice.report.wording import SPECIES, assignments, listed, species
+
+_DATA_NOTES = {
+    "simulated": "The data are simulated: these values show that the workflow runs, and say "
+    "nothing about real genomes or the published results.",
+    "user-supplied": "The data are user-supplied, and not known to be the sets behind the "
+    "published table: this is a test on other data, not a reproduction.",
+    "rebuilt": "The data sets are rebuilt from public genomes, and are not the ones behind the "
+    "published table: this is a test on other data, not a reproduction.",
+}
+
+
+def dataset_kind(dataset: Record) -> str:
+    if dataset["simulated"]:
+        return "simulated"
+    return "rebuilt" if dataset["catalogue"] else "user-supplied"
+
+
+def data_kind(study: Study) -> str:
+    """Of the kinds of data in a study, the one that is furthest from the papers'."""
+    kinds = {dataset_kind(dataset) for dataset in study.datasets.values()}
+    return next(kind for kind in _DATA_NOTES if kind in kinds)
+
+
+def data_label(study: Study) -> str:
+    """A title's words for the data, such as `partial rebuilt data`."""
+    partial = _smaller_sets(study) or _missing_species(study) or study.skipped
+    kind = data_kind(study)
+    return f"{'partial ' if partial and kind != 'simulated' else ''}{kind} data"
+
+
+def _smaller_sets(study: Study) -> list[str]:
+    return [
+        f"{species(name)} ({dataset['true_sites']:,} of {dataset['asked_true_sites']:,} true sites)"
+        for name, dataset in study.datasets.items()
+        if dataset["true_sites"] < dataset["asked_true_sites"]
+    ]
+
+
+def _missing_species(study: Study) -> list[str]:
+    return [SPECIES[name] for name in SPECIES if name not in study.datasets]
+
+
+def data_notes(study: Study) -> list[str]:
+    notes = [_DATA_NOTES[data_kind(study)]]
+    simulated = [name for name, dataset in study.datasets.items() if dataset["simulated"]]
+    if 0 < len(simulated) < len(study.datasets):
+        notes = [f"Some data are simulated ({listed(simulated)}): this is not a reproduction."]
+    if not simulated and (missing := _missing_species(study)):
+        notes.append(f"Of the published study's organisms, this run lacks {listed(missing)}")
+    if study.site != "acceptor":
+        notes.append(f"The sites are {study.site}s; the published study is on acceptors.")
+    if smaller := _smaller_sets(study):
+        notes.append(f"Smaller than asked for: {listed(smaller)}")
+    return [note.removesuffix(".") + "." for note in notes + _left_out(study)]
+
+
+def _left_out(study: Study) -> list[str]:
+    places: dict[tuple[str, str], list[str]] = {}
+    for cell in study.skipped:
+        if study.name == "ensembles":
+            name, place = cell["organism"], f"1:{cell['ratio']}"
+        else:
+            name, place = cell["target"], f"{cell['size']:,} labels"
+        places.setdefault((name, cell["skipped"]), []).append(place)
+    return [
+        f"Left out: {species(name)} at {listed(where)} ({reason.removesuffix('.')})"
+        for (name, reason), where in places.items()
+    ]
+
+
+def method_notes(study: Study) -> list[str]:
+    notes = [
+        f"{whose}, not in the published study: {listed(names)}."
+        for origin, whose in (("fewsplice", "fewsplice's own"), ("user", "Added by the user"))
+        if (names := study.methods_from(origin))
+    ]
+    changed: dict[str, list[str]] = {}
+    for name in study.methods_from("paper", "fewsplice"):
+        use, settings = study.methods[name]["use"], study.methods[name]["settings"]
+        if settings or name != use:
+            described = name if name == use else f"{name} (a variant of {use})"
+            changed.setdefault(assignments(settings) or "default settings", []).append(described)
+    return notes + [f"Run with {how}: {listed(names)}." for how, names in changed.items()]
+
+
+def method_mark(study: Study, method: str) -> str:
+    """What follows a method's name to say that it is not one of the papers'."""
+    origin = study.methods[method]["origin"]
+    return "" if origin == "paper" else f"({origin})"

@@ -1,0 +1,105 @@
+"""Tables as TSV, Markdown and LaTeX. Text is escaped here only, so any name stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+from fewsplice.report.table import Cell, Panel, Table
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_WIDEST_PADDING = 24
+# An underscore inside a word is plain text in Markdown, and reads better unescaped.
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])")
+_LATEX_SPECIAL = str.maketrans(
+    {sign: "\\" + sign for sign in "&%$#_{}"}
+    | {sign: "{" + sign + "}" for sign in "[]*"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "±": r"$\pm$",
+        "†": r"$\dagger$",
+        "◇": r"$\diamond$",
+        "–": r"\textendash{}",
+    }
+)
+
+
+def tsv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """A field that a spreadsheet would run as a formula gets a leading apostrophe."""
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    for row in (columns, *rows):
+        fields = map(str, row)
+        writer.writerow("'" + f if f.lstrip(" ").startswith(_FORMULA_STARTS) else f for f in fields)
+    return text.getvalue()
+
+
+def markdown_text(text: str) -> str:
+    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def _markdown_cell(cell: Cell) -> str:
+    text = f"**{markdown_text(cell.text)}**" if cell.bold else markdown_text(cell.text)
+    first_line = f"{text} {markdown_text(cell.mark)}".rstrip()
+    return "<br>".join([first_line, *map(markdown_text, cell.details)])
+
+
+def _markdown_panel(table: Table, panel: Panel) -> str:
+    rows = [[_markdown_cell(cell) for cell in row] for row in (table.header, *panel.rows)]
+    columns = []
+    for index, (head, *body) in enumerate(zip(*rows, strict=True)):
+        width = min(max(3, *map(len, (head, *body))), _WIDEST_PADDING)
+        is_text = index < table.text_columns
+        rule = "-" * width if is_text else "-" * (width - 1) + ":"
+        pad = str.ljust if is_text else str.rjust
+        columns.append([pad(text, width) for text in (head, rule, *body)])
+    return "\n".join(f"| {' | '.join(row)} |" for row in zip(*columns, strict=True))
+
+
+def markdown(table: Table, heading_level: int = 1) -> str:
+    blocks = [f"{'#' * heading_level} {markdown_text(table.title)}", markdown_text(table.caption)]
+    for panel in table.panels:
+        if panel.title:
+            blocks.append(f"**{markdown_text(panel.title)}**")
+        blocks.append(_markdown_panel(table, panel))
+    blocks.append("\n".join(f"- {markdown_text(note)}" for note in table.notes))
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _latex_text(text: str) -> str:
+    return re.sub("-(?=-)", "-{}", " ".join(text.split()).translate(_LATEX_SPECIAL))
+
+
+def _latex_cell(cell: Cell) -> str:
+    text = rf"\textbf{{{_latex_text(cell.text)}}}" if cell.bold else _latex_text(cell.text)
+    mark = rf"\textsuperscript{{{_latex_text(cell.mark)}}}" if cell.mark else ""
+    return " ".join([text + mark, *map(_latex_text, cell.details)])
+
+
+def latex(table: Table) -> str:
+    """One float a panel, each with the whole caption, since floats drift apart."""
+    alignment = ("l" * table.text_columns).ljust(len(table.header), "r")
+    lines = [r"% For \input; needs \usepackage{booktabs,graphicx}."]
+    for panel in table.panels:
+        header, *rows = (
+            " & ".join(map(_latex_cell, row)) + r" \\" for row in (table.header, *panel.rows)
+        )
+        caption = " ".join(f"{part}." for part in (table.title, panel.title) if part)
+        lines += [
+            r"\begin{table}[htbp]",
+            rf"\caption{{{_latex_text(f'{caption} {table.caption}')}}}",
+            r"\smallskip\centering",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{{alignment}}}",
+            *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
+            r"\end{tabular}}",
+            r"\par\smallskip",
+            rf"\parbox{{\linewidth}}{{\footnotesize {_latex_text(' '.join(table.notes))}}}",
+            r"\end{table}",
+        ]
+    return "\n".join(lines) + "\n"
