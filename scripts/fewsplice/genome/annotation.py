@@ -63,8 +63,8 @@ def read_annotation(path: FilePath, sources: Collection[str] | None = None) -> A
 
 def describe_counts(counts: dict[str, int]) -> str:
     """Counts as text; those of skipped, merged or dropped things only if there are any."""
-    return ", ".join(
-        f"{count:,} {name.replace('_', ' ')}"
+    return "; ".join(
+        f"{name.replace('gt_ag', 'GT..AG').replace('_', ' ')}: {count:,}"
         for name, count in counts.items()
         if count or not name.endswith(("skipped", "merged", "dropped"))
     )

@@ -11,12 +11,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from fewsplice.dna import WIDTH, Codes
+from fewsplice.dna import UNKNOWN, WIDTH, Codes
 from fewsplice.errors import InputError
 from fewsplice.genome.annotation import describe_counts, read_annotation
 from fewsplice.genome.pairing import AnnotatedGenome
 from fewsplice.genome.reading import FilePath
 from fewsplice.genome.sites import LabelledWindows, SiteFinder
+from fewsplice.genome.windows import read_windows
 from fewsplice.seeding import rng_for
 
 log = logging.getLogger(__name__)
@@ -52,6 +53,24 @@ def dataset_from_genome(
         finder.windows(annotated), annotation, most_true_sites, seed, imbalance, instances
     )
     return replace(dataset, counts={**annotated.counts, **finder.counts, **dataset.counts})
+
+
+def dataset_from_windows(
+    path: FilePath,
+    *,
+    site: str = "acceptor",
+    seed: int = 0,
+    imbalance: int = 99,
+    instances: int = 160_000,
+) -> Dataset:
+    """Build a data set from a file of labelled windows."""
+    windows, true = read_windows(path, site)
+    full = (windows != UNKNOWN).all(axis=1)
+    finder = SiteFinder(site)
+    finder.count(true, full)
+    batches = [(windows[full], true[full])]
+    dataset = select_windows(batches, path, finder.true_sites, seed, imbalance, instances)
+    return replace(dataset, counts={**finder.counts, **dataset.counts})
 
 
 def select_windows(

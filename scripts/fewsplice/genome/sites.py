@@ -38,11 +38,14 @@ class SiteFinder:
         full = has_full_window(strand.codes, positions, self.kind)
         usual = reads_dinucleotide(strand.codes, strand.intron_ends(self.kind), self.kind)
         self.other_introns += int(np.sum(~usual))
+        self.count(true, full)
+        return positions[full], true[full]
+
+    def count(self, true: NDArray[np.bool_], full: NDArray[np.bool_]) -> None:
         self.true_sites += int(np.sum(full & true))
         self.decoys += int(np.sum(full & ~true))
         self.incomplete_true_sites += int(np.sum(~full & true))
         self.incomplete_decoys += int(np.sum(~full & ~true))
-        return positions[full], true[full]
 
     def windows(self, genome: AnnotatedGenome) -> Iterator[LabelledWindows]:
         """Yield batches of windows and whether each is a true site."""

@@ -1,6 +1,7 @@
 """Rule `encode`: a genome and its annotation, or labelled windows, to a stored data set."""
 
 import logging
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from fewsplice.dna import Codes
 from fewsplice.errors import InputError
 from fewsplice.files import save_array, sha256_of, write_json
 from fewsplice.genome.annotation import describe_counts
-from fewsplice.genome.dataset import dataset_from_genome
+from fewsplice.genome.dataset import dataset_from_genome, dataset_from_windows
 
 log = logging.getLogger(__name__)
 
@@ -30,15 +31,12 @@ def main(
     simulated: bool,
 ) -> None:
     digests = {role: _verified_digest(path, sha256.get(role)) for role, path in files.items()}
-    dataset = dataset_from_genome(
-        files["genome"],
-        files["annotation"],
-        site=site,
-        seed=seed,
-        imbalance=imbalance,
-        instances=instances,
-        sources=sources,
+    build = (
+        partial(dataset_from_windows, files["windows"])
+        if "windows" in files
+        else partial(dataset_from_genome, files["genome"], files["annotation"], sources=sources)
     )
+    dataset = build(site=site, seed=seed, imbalance=imbalance, instances=instances)
     log.info("%s: %s", name, describe_counts(dataset.counts))
     true_sites = int(dataset.labels.sum())
     save_array(windows, dataset.windows)
@@ -69,7 +67,10 @@ def _verified_digest(path: str, expected: str | None) -> str:
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror})") from None
     if expected and digest != expected.lower():
-        raise InputError(f"{path}: its SHA-256 is {digest}, but the config expects {expected}")
+        raise InputError(
+            f"{path}: wrong checksum: its SHA-256 is {digest}, not {expected}; "
+            "correct the data set's path or its `sha256`"
+        )
     return digest
 
 
