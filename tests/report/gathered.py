@@ -146,3 +146,17 @@ def adaptation(
     config |= {"features": features, "tuning": tuning, "methods": methods}
     datasets = (source, *targets)
     return _gathered("adaptation", config, cells, datasets, variants, rng, simulated, site)
+
+
+PROVENANCE = {
+    "format": 1,
+    "fewsplice": "0.1.0",
+    "config": {"seed": 0, "site": "acceptor"},
+    "versions": {"numpy": "2.0"},
+    "platform": {"machine": "x86_64"},
+    "datasets": {},
+}
+USAGE = {
+    "encode": {"jobs": 3, "cpu_seconds": 4.5, "peak_mb": 210.0},
+    "ensemble_cell": {"jobs": 324, "cpu_seconds": 1234.5, "peak_mb": 120.0},
+}

@@ -72,19 +72,23 @@ def _left_out(study: Study) -> list[str]:
     ]
 
 
-def method_notes(study: Study) -> list[str]:
-    notes = [
+def origin_notes(study: Study) -> list[str]:
+    return [
         f"{whose}, not in the published study: {listed(names)}."
         for origin, whose in (("fewsplice", "fewsplice's own"), ("user", "Added by the user"))
         if (names := study.methods_from(origin))
     ]
+
+
+def method_notes(study: Study) -> list[str]:
     changed: dict[str, list[str]] = {}
     for name in study.methods_from("paper", "fewsplice"):
         use, settings = study.methods[name]["use"], study.methods[name]["settings"]
         if settings or name != use:
             described = name if name == use else f"{name} (a variant of {use})"
             changed.setdefault(assignments(settings) or "default settings", []).append(described)
-    return notes + [f"Run with {how}: {listed(names)}." for how, names in changed.items()]
+    runs = [f"Run with {how}: {listed(names)}." for how, names in changed.items()]
+    return origin_notes(study) + runs
 
 
 def method_mark(study: Study, method: str) -> str:

@@ -1,6 +1,7 @@
 """A gathered study: its cell records, grouped by everything but the fold."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,6 +17,7 @@ AXES = {
     "adaptation": ("target", "features", "size", "method"),
 }
 OWN_FEATURES = "own"
+PARTNERS = ("unsure", "agrees")
 
 
 class Study:
@@ -24,7 +26,6 @@ class Study:
     def __init__(self, gathered: Record) -> None:
         self.name: str = gathered["study"]
         self.site: str = gathered["site"]
-        self.imbalance: int = gathered["imbalance"]
         self.config: Record = gathered["config"]
         self.methods: dict[str, Record] = gathered["methods"]
         self.datasets: dict[str, Record] = gathered["datasets"]
@@ -91,13 +92,13 @@ class Study:
                 lineup[role] = name
         return lineup
 
-    def role(self, method: str) -> str | None:
-        """The paper's name for a method, if it stands in for one of the paper's."""
-        role = self.methods[method]["use"]
-        return role if self.lineup(self.partner(method) or "unsure").get(role) == method else None
+    @cached_property
+    def roles(self) -> dict[str, str]:
+        """The name in the config -> the name in the paper, under either reading of `partner`."""
+        return {name: role for partner in PARTNERS for role, name in self.lineup(partner).items()}
 
     def conditions(self) -> list[tuple[str, str]]:
         """Each (budget, reading of `partner`) under which the ensembles were run."""
-        readings = {self.partner(name) for name in self.axis("method") if self.role(name)}
-        partners = [name for name in ("unsure", "agrees") if name in readings] or ["unsure"]
+        readings = {self.partner(name) for name in self.roles}
+        partners = [name for name in PARTNERS if name in readings] or ["unsure"]
         return [(budget, partner) for budget in self.axis("budget") for partner in partners]

@@ -10,7 +10,7 @@ from fewsplice.report.caveats import data_kind, data_label, data_notes, method_m
 from fewsplice.report.formats import tsv
 from fewsplice.report.study import Study
 from fewsplice.report.table import ABSENT, Cell, Panel, Table
-from fewsplice.report.wording import CITATIONS, counted, listed, span, species
+from fewsplice.report.wording import CITATIONS, compared, counted, listed, span, species
 
 _MARKS_OF_FIVE = {5: "*", 4: "†", 3: "◇"}
 
@@ -81,18 +81,24 @@ def cells_tsv(study: Study) -> str:
     )
 
 
-def table(study: Study, organism: str | None = None) -> Table:
-    """The paper's layout, one panel a budget: for one organism, or the mean over all."""
+def table(study: Study, organism: str | None = None, beside: Study | None = None) -> Table:
+    """The paper's layout, one panel a budget: for one organism, or the mean over all.
+
+    `beside` is the published table, to set under each value.
+    """
     organisms = [organism] if organism else study.axis("organism")
     found = entries(study, organisms)
     methods, baseline = study.axis("method"), study.lineup().get("LBE", "")
+    theirs = {key[2:]: folds[0] for key, folds in beside.auprc.items()} if beside else {}
 
     def cell(budget: str, ratio: int, method: str) -> Cell:
         entry = found.get((budget, ratio, method))
         if entry is None:
             return ABSENT
         bar = found.get((budget, ratio, baseline), entry)
-        return Cell(f"{entry.auprc:.3f}", round(entry.auprc, 3) > round(bar.auprc, 3), entry.mark)
+        details = compared(entry.auprc, theirs.get((ratio, study.roles.get(method))), 3)
+        above = round(entry.auprc, 3) > round(bar.auprc, 3)
+        return Cell(f"{entry.auprc:.3f}", above, entry.mark, details)
 
     panels = [
         Panel(

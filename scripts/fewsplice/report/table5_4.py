@@ -1,12 +1,14 @@
 """Table 5.4: the domain-adaptation classifiers' auPRC by target and number of labels."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fewsplice.report.caveats import data_kind, data_label, data_notes, method_mark, method_notes
 from fewsplice.report.formats import tsv
 from fewsplice.report.study import OWN_FEATURES, Study
 from fewsplice.report.table import ABSENT, Cell, Panel, Table, row_of
-from fewsplice.report.wording import CITATIONS, assignments, counted, species
+from fewsplice.report.wording import CITATIONS, assignments, compared, counted, species
 
 _TUNING_NOTES = {
     "validation": "As in the thesis, searched settings were chosen on the unlabelled pool with "
@@ -68,37 +70,52 @@ def cells_tsv(study: Study) -> str:
     )
 
 
-def _panel(study: Study, target: str) -> Panel:
-    rows, sizes = rows_of(study, target), study.axis("size")
+def _panel(study: Study, target: str, beside: Study | None) -> Panel:
+    theirs = {key: 100 * folds[0] for key, folds in beside.auprc.items()} if beside else {}
+    best = {
+        size: max(float(_percent(study.auprc[k])[0]) for k in study.keys(target=target, size=size))
+        for size in study.axis("size", target=target)
+    }
 
-    def column(size: int) -> list[Cell]:
-        scores = [study.auprc.get((target, features, size, method)) for features, method in rows]
-        values = [None if folds is None else _percent(folds) for folds in scores]
-        best = max((float(value[0]) for value in values if value), default=None)
-        return [
-            Cell(" ± ".join(filter(None, value)), float(value[0]) == best) if value else ABSENT
-            for value in values
+    def cell(features: str, size: int, method: str) -> Cell:
+        folds = study.auprc.get((target, features, size, method))
+        if folds is None:
+            return ABSENT
+        mean, deviation = _percent(folds)
+        details = compared(
+            float(mean), theirs.get((target, features, size, study.roles.get(method))), 2
+        )
+        text = f"{mean} ± {deviation}" if deviation else mean
+        return Cell(text, float(mean) == best[size], details=details)
+
+    sizes = study.axis("size")
+    rows = [
+        [
+            Cell(features),
+            Cell(method, mark=method_mark(study, method)),
+            *(cell(features, size, method) for size in sizes),
         ]
-
-    labels = [(Cell(f), Cell(method, mark=method_mark(study, method))) for f, method in rows]
-    return Panel(
-        f"Target: {species(target)}",
-        [[*label, *cells] for label, *cells in zip(labels, *map(column, sizes), strict=True)],
-    )
+        for features, method in rows_of(study, target)
+    ]
+    return Panel(f"Target: {species(target)}", rows)
 
 
-def table(study: Study) -> Table:
-    """The thesis's layout, one panel a target."""
-    return Table(
-        f"Domain adaptation on {data_label(study)}",
-        row_of("Features", "Method", *(f"{size:,}" for size in study.axis("size"))),
-        [_panel(study, target) for target in study.axis("target")],
-        f"Laid out as Table 5.4 of {CITATIONS['adaptation']}. Each value is the auPRC for true "
-        f"{study.site}s in percent, by method and by number of labelled target windows, with "
+def layout(study: Study, beside: Study | None = None) -> Table:
+    """The thesis's layout, one panel a target. `beside` is the published table, to set under it."""
+    header = row_of("Features", "Method", *(f"{size:,}" for size in study.axis("size")))
+    panels = [_panel(study, target, beside) for target in study.axis("target")]
+    return Table("", header, panels, text_columns=2)
+
+
+def table(study: Study, beside: Study | None = None) -> Table:
+    return replace(
+        layout(study, beside),
+        title=f"Domain adaptation on {data_label(study)}",
+        caption=f"Laid out as Table 5.4 of {CITATIONS['adaptation']}. Each value is the auPRC for "
+        f"true {study.site}s in percent, by method and by number of labelled target windows, with "
         f"{species(study.config['source'])} as the source: the mean ± standard deviation over "
         f"{counted(study.config['folds'], 'fold')}. Bold is the best in its column.",
-        [*data_notes(study), *protocol_notes(study), *method_notes(study)],
-        text_columns=2,
+        notes=[*data_notes(study), *protocol_notes(study), *method_notes(study)],
     )
 
 

@@ -1,0 +1,1 @@
+"""The papers' claims, stated as comparisons between cells, and how each is judged."""

@@ -1,0 +1,132 @@
+"""What the report says, and in which order: the verdicts first."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from fewsplice.report import inventory, table1, table5_4, verdict_tables
+from fewsplice.report.caveats import data_label, data_notes, origin_notes
+from fewsplice.report.document import Block, Document, Folded, Section
+from fewsplice.report.figures import adaptation, ensembles
+from fewsplice.report.figures.canvas import house_style
+from fewsplice.report.figures.logos import logos
+from fewsplice.report.published import published
+from fewsplice.report.study import Record, Study
+from fewsplice.report.table import Table
+from fewsplice.report.verdict_tables import Findings
+from fewsplice.report.wording import CITATIONS, TABLE_NAMES, listed, species
+
+_TOPICS = {"ensembles": "Semi-supervised ensembles", "adaptation": "Domain adaptation"}
+_HOW_TO_READ = (
+    "A claim is a set of comparisons. It holds if every one is significantly for it, fails if any "
+    "is significantly against it, and is otherwise undecided; 'in part' means that this run has "
+    "fewer comparisons than the published table. Under each verdict are the mean effect in auPRC "
+    "(0.010 is one point) with its 95% confidence interval, and the comparisons' outcomes. The "
+    "last column checks the claim's direction on the published means."
+)
+_TESTS = (
+    "Verdicts use Nadeau and Bengio's corrected t-test over folds, with Holm's correction within a "
+    "claim (two-tailed, 0.05). Ratios and sizes are nested, so they are averaged within a fold and "
+    "never counted as independent samples. The intervals describe these organisms only."
+)
+_PARTNER = (
+    "Partner: the paper gives no threshold for the other view's low confidence in co-training. "
+    "'unsure' takes the less confident half of the windows on which both views agree, and 'agrees' "
+    "asks for agreement only."
+)
+_EVIDENCE = (
+    "The effect is the first value less the second. 'p, paired' is the paper's uncorrected paired "
+    "t-test; the outcome follows 'p, Holm'. For a claim of no difference, each p tests the effect "
+    "against the nearer end of the margin."
+)
+_BESIDE = "Under a value are the published one, from other data, and the difference from it."
+
+
+def _with_evidence(findings: Findings, overview: Table) -> list[Block]:
+    tables = [Folded(t.title, [replace(t, title="")]) for t in verdict_tables.evidence(findings)]
+    behind = Folded("The comparisons behind these verdicts", [_EVIDENCE, *tables])
+    return [overview, behind] if tables else [overview]
+
+
+def _paper_verdicts(study: Study) -> list[Block]:
+    findings = verdict_tables.on_paper_claims(study)
+    tallies = " ".join(
+        f"{name.capitalize()}: {verdict_tables.tally(verdicts)}."
+        for name, verdicts in findings.verdicts.items()
+    )
+    if study.name == "ensembles":
+        notes = [*table1.budget_notes(study), _PARTNER]
+    else:
+        notes = table5_4.protocol_notes(study)
+    if any(study.methods[name]["settings"].keys() - {"partner"} for name in study.roles):
+        notes.append(
+            f"Some methods ran with changed settings, listed at {TABLE_NAMES[study.name]}."
+        )
+    title = f"{_TOPICS[study.name]}: the claims on {data_label(study)}"
+    caption = f"From {CITATIONS[study.name]}. {tallies}"
+    return _with_evidence(findings, verdict_tables.overview(findings, title, caption, notes))
+
+
+def _newcomer_verdicts(study: Study) -> list[Block]:
+    if not study.methods_from("fewsplice", "user"):
+        return []
+    findings = verdict_tables.on_newcomers(study)
+    title = f"New methods in {TABLE_NAMES[study.name]}, on {data_label(study)}"
+    caption = "Compared within this run, on the same folds. The papers make no such claim."
+    overview = verdict_tables.overview(findings, title, caption, origin_notes(study))
+    return _with_evidence(findings, overview)
+
+
+def _beside_published(table: Table) -> Table:
+    cells = (cell for panel in table.panels for row in panel.rows for cell in row)
+    if any(cell.details for cell in cells):
+        return replace(table, caption=f"{table.caption} {_BESIDE}")
+    return replace(table, notes=["No published value matches these cells.", *table.notes])
+
+
+def _results(study: Study) -> Iterator[Block]:
+    theirs = published(study.name)
+    if study.name == "ensembles":
+        yield _beside_published(table1.table(study, beside=theirs))
+        for organism in study.axis("organism"):
+            alone = replace(table1.table(study, organism), title="", notes=())
+            yield Folded(f"{species(organism)} alone", [alone])
+        yield from ensembles.pictures(study)
+    else:
+        yield _beside_published(table5_4.table(study, beside=theirs))
+        caption = f"Mean auPRC in percent, on other data, from {CITATIONS[study.name]}."
+        whole = table5_4.layout(theirs)
+        yield Folded("The published table in full", [replace(whole, caption=caption)])
+        yield from adaptation.pictures(study)
+
+
+def report(studies: Sequence[Study], provenance: Record, usage: dict[str, Record]) -> Document:
+    datasets = {name: found for study in studies for name, found in study.datasets.items()}
+    warnings = [note for study in studies for note in data_notes(study)[:1]]
+    warnings += [
+        f"{TABLE_NAMES[study.name]} has no results. {' '.join(data_notes(study)[1:])}"
+        for study in studies
+        if not study.groups
+    ]
+    scored = [study for study in studies if study.groups]
+    verdicts = [block for study in scored for block in _paper_verdicts(study)]
+    newcomers = [block for study in scored for block in _newcomer_verdicts(study)]
+    costs = [inventory.usage_table(usage)] if usage else []
+    with house_style():
+        data: list[Block] = [
+            inventory.dataset_counts(datasets),
+            inventory.dataset_origins(datasets),
+        ]
+        sections = [
+            Section("verdicts", "Verdicts", [_HOW_TO_READ, *verdicts, _TESTS] if scored else []),
+            Section("new-methods", "New methods", newcomers),
+            *(Section(s.name, TABLE_NAMES[s.name], list(_results(s))) for s in scored),
+            Section("data", "Data", [*data, logos(datasets)]),
+            Section(
+                "run", "This run", [*costs, *inventory.run_details(provenance)], page_only=True
+            ),
+        ]
+    return Document(
+        f"Do the papers' claims hold on {listed(map(data_label, studies))}?",
+        list(dict.fromkeys(warnings)),
+        [section for section in sections if section.blocks],
+    )
