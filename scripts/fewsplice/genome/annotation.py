@@ -2,7 +2,6 @@
 
 import logging
 from array import array
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fewsplice.errors import InputError
-from fewsplice.genome.features import CDS, EXON, INTRON, FeatureReader
+from fewsplice.genome.features import CDS, EXON, INTRON, TRANSCRIPT, FeatureReader
 from fewsplice.genome.reading import FilePath, excerpt
 
 log = logging.getLogger(__name__)
@@ -41,10 +40,10 @@ def read_annotation(path: FilePath, sources: Collection[str] | None = None) -> A
     reader = FeatureReader(path, sources)
     contigs, pieces = _read_pieces(reader)
     _check_sources(reader)
+    pieces = _separate_copies(pieces)
     stranded = pieces["strand"] != 0
     unstranded_transcripts = len(np.unique(pieces["transcript"][~stranded]))
     pieces = _without_redundant_cds(pieces[stranded])
-    pieces = pieces[np.lexsort((pieces["end"], pieces["start"], pieces["transcript"]))]
     spans, gaps = _spans_and_gaps(pieces)
     gaps = _distinct(np.concatenate([gaps, _intervals(pieces[pieces["part"] == INTRON])]))
     introns = gaps[gaps["end"] - gaps["start"] >= MIN_INTRON_LENGTH]
@@ -83,7 +82,7 @@ def _read_pieces(reader: FeatureReader) -> tuple[list[str], Intervals]:
 
 
 def _check_sources(reader: FeatureReader) -> None:
-    found: Counter[str] = reader.rows_by_source
+    found = +reader.rows_by_source
     listed = ", ".join(f"{excerpt(name)} ({rows:,} rows)" for name, rows in found.most_common(8))
     if not reader.sources:
         if len(found) > 1:
@@ -98,6 +97,32 @@ def _check_sources(reader: FeatureReader) -> None:
         log.warning("%s: no exon or CDS row has the source %s", reader.path, absent)
 
 
+def _separate_copies(pieces: Intervals) -> Intervals:
+    """Use up the transcript rows: where an ID has several that lie apart, each is a transcript.
+
+    Files joined end to end, and a gene aligned to two places, give such IDs.
+    """
+    is_row = pieces["part"] == TRANSCRIPT
+    pieces = pieces[np.lexsort((~is_row, pieces["start"], pieces["transcript"]))]
+    is_row = pieces["part"] == TRANSCRIPT
+    begins = np.diff(pieces["transcript"], prepend=-1) != 0
+    rows = np.flatnonzero(is_row)
+    earlier, later = rows[:-1], rows[1:]
+    begins[later] |= (pieces["transcript"][later] == pieces["transcript"][earlier]) & (
+        pieces["start"][later] >= pieces["end"][_farthest(pieces)[later - 1]]
+    )
+    pieces["transcript"] = np.cumsum(begins)
+    return pieces[~is_row]
+
+
+def _farthest(pieces: Intervals) -> NDArray[np.int64]:
+    """For each piece, the one that reaches farthest among it and its transcript's earlier ones."""
+    by_end = np.lexsort((pieces["end"], pieces["transcript"]))
+    rank = np.empty(len(pieces), dtype=np.int64)
+    rank[by_end] = np.arange(len(pieces))
+    return by_end[np.maximum.accumulate(rank)]
+
+
 def _without_redundant_cds(pieces: Intervals) -> Intervals:
     has_exons = np.isin(pieces["transcript"], pieces["transcript"][pieces["part"] == EXON])
     return pieces[~(has_exons & (pieces["part"] == CDS))]
@@ -108,12 +133,7 @@ def _spans_and_gaps(pieces: Intervals) -> tuple[Intervals, Intervals]:
     if not len(pieces):
         return _intervals(pieces), _intervals(pieces)
     continues = np.diff(pieces["transcript"]) == 0
-    # How far the transcript reaches so far, and by which row: one piece may lie inside another.
-    rank = np.empty(len(pieces), dtype=np.int64)
-    by_end = np.lexsort((pieces["end"], pieces["transcript"]))
-    rank[by_end] = np.arange(len(pieces))
-    farthest = by_end[np.maximum.accumulate(rank)]
-
+    farthest = _farthest(pieces)
     spans = _intervals(pieces[farthest[np.append(~continues, True)]])
     spans["start"] = pieces["start"][np.insert(~continues, 0, True)]
     gaps = _intervals(pieces[1:][continues])

@@ -42,10 +42,11 @@ def read_contigs(path: FilePath) -> Iterator[tuple[str, Codes]]:
 
 def read_records(path: FilePath) -> Iterator[tuple[str, str]]:
     """Yield each header and sequence of a FASTA file, or of a GFF3 file's ##FASTA tail."""
-    with open_text(path) as text:
-        stream = io.BufferedReader(_ChunkStream(_checked_chunks(path, text)), _CHUNK)
-        for record in FastaReader(stream):
+    try:
+        for record in FastaReader(io.BufferedReader(_ChunkStream(_chunks(path)), _CHUNK)):
             yield record.name.encode().decode("unicode_escape").strip(), record.sequence
+    except MemoryError:
+        raise InputError(f"{path}: has a record too long for the memory at hand") from None
 
 
 def encode_dna(sequence: str, where: str) -> Codes:
@@ -74,6 +75,11 @@ def _skip_to_first_header(path: FilePath, text: TextIO) -> tuple[int, str]:
     if in_gff:
         raise InputError(f"{path}: is an annotation, not FASTA; are the two files swapped?")
     raise InputError(f"{path}: holds no FASTA record")
+
+
+def _chunks(path: FilePath) -> Iterator[bytes]:
+    with open_text(path) as text:
+        yield from _checked_chunks(path, text)
 
 
 def _checked_chunks(path: FilePath, text: TextIO) -> Iterator[bytes]:

@@ -10,10 +10,10 @@ from urllib.parse import unquote
 from fewsplice.errors import InputError
 from fewsplice.genome.reading import FilePath, excerpt, numbered_lines, refuse_web_page
 
-EXON, CDS, INTRON = range(3)
+EXON, CDS, INTRON, TRANSCRIPT = range(4)
 MAX_COORDINATE = 2**40
 
-# contig, strand (+1, -1, or 0 if unusable), transcript, EXON | CDS | INTRON,
+# contig, strand (+1, -1, or 0 if unusable), transcript, EXON | CDS | INTRON | TRANSCRIPT,
 # 0-based start, end, line number
 Feature = tuple[str, int, str | int, int, int, int, int]
 Row = tuple[int, list[str]]
@@ -26,8 +26,14 @@ _GFF_TYPES = {
     "cds": CDS,
     "coding_exon": CDS,
     "so:0000316": CDS,
+    "mrna": TRANSCRIPT,
+    "transcript": TRANSCRIPT,
 }
-_PARENT = re.compile(r"(?:^|;)\s*Parent=([^;]+)")
+# R writes round coordinates as 1e+05. A spreadsheet's 1.23E+07 is rounded, so it is refused.
+_NUMBER = re.compile(r"\s*(?:\d{1,20}|\d(?:\.\d{1,12})?e\+\d\d)\s*")
+_PARENT = re.compile(r"(?:^|;)\s*[Pp]arent=([^;]+)")
+_ID = re.compile(r"(?:^|;)\s*ID=([^;]+)")
+_GENE_ID = re.compile(r'\bgene_id "([^"]+)"')
 # Without a Parent, in order of preference: GTF and its GFF2 relatives; a GFF3 CDS in several
 # rows under one ID; GTF with genes only; a bare name.
 _TRANSCRIPT_NAMES = [
@@ -45,13 +51,16 @@ class FeatureReader:
     rows_by_source: Counter[str] = field(default_factory=Counter)
     circular_contigs: set[str] = field(default_factory=set)
     rows_without_transcript: int = 0
+    junction_track: bool = False
 
     def __iter__(self) -> Iterator[Feature]:
         rows = self._rows()
         if (first := next(rows, None)) is None:
             return
+        if len(first[1]) >= 6 and not any(map(_NUMBER.fullmatch, first[1])):
+            first = next(rows, first)  # that row held the columns' names
         number, fields = first
-        numeric = [value.strip().isdecimal() for value in fields]
+        numeric = [bool(_NUMBER.fullmatch(value)) for value in fields]
         if len(fields) >= 9 and all(numeric[1:9]):
             parse = self._star
         elif len(fields) >= 8 and all(numeric[3:5]) and not numeric[2]:
@@ -77,7 +86,8 @@ class FeatureReader:
                 raise InputError(
                     f"{self.path}: is FASTA, not an annotation; are the two files swapped?"
                 )
-            if line.startswith("#") or (line.startswith(("track ", "browser ")) or line == "track"):
+            if line.startswith(("#", "track ", "browser ")):
+                self.junction_track |= line.startswith("track") and "junction" in line.lower()
                 continue
             fields = line.split("\t")
             if len(fields) < 6:
@@ -86,6 +96,8 @@ class FeatureReader:
                 fields = line.split()
                 if len(fields) > 9 and not fields[2].isdecimal():
                     fields = line.split(maxsplit=8)
+            if line.startswith('"') or line.endswith('"'):
+                fields = [_unquoted(cell) for cell in fields]
             started = True
             yield number, fields
 
@@ -99,13 +111,13 @@ class FeatureReader:
                     self.circular_contigs.add(fields[0].strip())
                 continue
             source = fields[1].strip()
-            self.rows_by_source[source] += 1
+            self.rows_by_source[source] += part != TRANSCRIPT
             if self.sources and source not in self.sources:
                 continue
             start, end = self._interval(fields[3], fields[4], 1, number)
             strand = _STRANDS.get(fields[6].strip(), 0)
-            transcripts = _transcripts_of(attributes)
-            self.rows_without_transcript += not transcripts
+            transcripts = _transcripts_of(attributes, part)
+            self.rows_without_transcript += not transcripts and part != TRANSCRIPT
             for transcript in transcripts:
                 yield fields[0].strip(), strand, transcript, part, start, end, number
 
@@ -129,7 +141,7 @@ class FeatureReader:
                 yield contig, strand, number, INTRON, start, end, number
                 continue
             blocks = self._blocks(fields, start, end, number)
-            if len(blocks) == 2 and fields[3].upper().startswith("JUNC"):
+            if len(blocks) == 2 and (self.junction_track or fields[3].upper().startswith("JUNC")):
                 yield contig, strand, number, INTRON, blocks[0][1], blocks[1][0], number
                 continue
             for block_start, block_end in blocks:
@@ -159,8 +171,7 @@ class FeatureReader:
         return start, end
 
     def _integer(self, text: str, number: int) -> int:
-        text = text.strip()
-        if not text.isdecimal() or len(text) > 20 or (value := int(text)) > MAX_COORDINATE:
+        if not _NUMBER.fullmatch(text) or (value := int(float(text))) > MAX_COORDINATE:
             raise InputError(f"{self.path}, line {number}: {excerpt(text)} is not a coordinate")
         return value
 
@@ -172,10 +183,17 @@ class FeatureReader:
             )
 
 
-def _transcripts_of(attributes: str) -> list[str]:
-    if found := _PARENT.search(attributes):
+def _unquoted(cell: str) -> str:
+    """R and spreadsheets save text in quotes."""
+    return cell[1:-1].replace('""', '"') if cell[:1] == cell[-1:] == '"' else cell
+
+
+def _transcripts_of(attributes: str, part: int) -> list[str]:
+    if found := (_ID if part == TRANSCRIPT else _PARENT).search(attributes):
         return [unquote(name.strip(' "')) for name in found[1].split(",")]
     for pattern in _TRANSCRIPT_NAMES:
         if found := pattern.search(attributes):
-            return [found[found.lastindex or 1].strip()]
+            # NCBI's GTF gives one placeholder transcript_id to different genes.
+            gene = _GENE_ID.search(attributes)
+            return [found[found.lastindex or 1].strip() + (f"\t{gene[1]}" if gene else "")]
     return []

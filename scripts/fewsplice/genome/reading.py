@@ -1,15 +1,12 @@
 """Open a user's text file, compressed or not, and say in one line why it cannot be read."""
 
-import lzma
 import os
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TextIO
 
-from isal.igzip_lib import IsalError
 from xopen import xopen
 
 from fewsplice.errors import InputError
@@ -32,12 +29,12 @@ def open_text(path: FilePath) -> Iterator[TextIO]:
             yield text
     except EOFError:
         raise InputError(f"{path}: the compressed file is truncated; fetch it again") from None
-    except (IsalError, zlib.error, lzma.LZMAError) as error:
-        raise InputError(f"{path}: the compressed file is damaged ({error})") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror or error})") from None
-    except MemoryError:
-        raise InputError(f"{path}: out of memory while reading it") from None
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # each decompressor has an error type of its own
+        raise InputError(f"{path}: the compressed file is damaged ({error})") from None
 
 
 def numbered_lines(path: FilePath) -> Iterator[tuple[int, str]]:

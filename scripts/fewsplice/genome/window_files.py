@@ -90,6 +90,9 @@ def _table_records(path: FilePath) -> Iterator[Record]:
     # R writes row names with no header cell above them.
     header = [""] * (len(header) == len(rows[0][1]) - 1 and "" not in rows[0][1]) + header
     label_column = _label_column(path, header, [row for _, row in rows])
+    label, sequence = ("".join(header[at : at + 1]) for at in (label_column, sequence_column))
+    if _parse_label(label) is not None and not sequence.isdecimal():
+        raise InputError(f"{path}: the first labelled row has {excerpt(sequence)} as its sequence")
     for where, row in rows:
         if len(row) <= max(sequence_column, label_column):
             raise InputError(f"{where}: lacks a sequence or a label")

@@ -19,7 +19,7 @@ ATTEMPTS = 4
 FIRST_WAIT_SECONDS = 1.0
 TIMEOUT_SECONDS = 60
 
-_FAILURES = (ValueError, *ftplib.all_errors)
+_FAILURES: tuple[type[Exception], ...] = (ValueError, *ftplib.all_errors)
 
 
 def main(output: Path, *, url: str, sha256: str | None) -> None:
