@@ -1,0 +1,1 @@
+"""The cells of Table 5.4."""

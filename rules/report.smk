@@ -1,0 +1,122 @@
+"""From the cells' records to what people read.
+
+Needs: the records of both studies' cells, and each data set's summary.
+Makes: everything under results/.
+"""
+
+
+rule collect:
+    input:
+        plan.inputs("collect"),
+    output:
+        "work/collect/{study}/{part}.{key}.json",
+    log:
+        "logs/collect/{study}/{part}.{key}.log",
+    group:
+        CELL_GROUP
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=growing(300),
+        runtime=growing(1),
+    params:
+        step=plan.step("collect"),
+    shell:
+        "{params.step} {log:q} {output:q} {input:q}"
+
+
+rule gather:
+    input:
+        plan.inputs("gather"),
+    output:
+        "work/gather/{study}.{key}.json",
+    log:
+        "logs/gather/{study}.{key}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=plan.step("gather"),
+    shell:
+        "{params.step} {log:q} {output:q} {input:q}"
+
+
+rule ensemble_table:
+    input:
+        plan.inputs("ensemble_table"),
+    output:
+        tsv=report("results/table1.tsv", caption="captions/table1.rst", category="Tables"),
+        cells="results/table1_cells.tsv",
+        markdown="results/table1.md",
+        latex="results/table1.tex",
+    log:
+        "logs/ensemble_table.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=plan.step("ensemble_table"),
+        key=plan.key("ensemble_table"),
+    shell:
+        "{params.step} {log:q} {output:q} {input:q}"
+
+
+rule adaptation_table:
+    input:
+        plan.inputs("adaptation_table"),
+    output:
+        tsv=report("results/table5_4.tsv", caption="captions/table5_4.rst", category="Tables"),
+        cells="results/table5_4_cells.tsv",
+        markdown="results/table5_4.md",
+        latex="results/table5_4.tex",
+    log:
+        "logs/adaptation_table.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=plan.step("adaptation_table"),
+        key=plan.key("adaptation_table"),
+    shell:
+        "{params.step} {log:q} {output:q} {input:q}"
+
+
+rule provenance:
+    input:
+        plan.inputs("provenance"),
+    output:
+        "results/provenance.json",
+    log:
+        "logs/provenance.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=plan.step("provenance"),
+        key=plan.key("provenance"),
+    shell:
+        "{params.step} {log:q} {output:q} {input:q}"
+
+
+rule report_page:
+    input:
+        plan.inputs("report_page"),
+    output:
+        page=report("results/report.html", caption="captions/page.rst", category="Report"),
+        figures=report(
+            directory("results/figures"),
+            patterns=["{figure}.png"],
+            caption="captions/figures.rst",
+            category="Figures",
+        ),
+        markdown="results/report.md",
+    log:
+        "logs/report_page.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=plan.step("report_page"),
+        key=plan.key("report_page"),
+    shell:
+        "{params.step} {log:q} {output:q} {input:q}"

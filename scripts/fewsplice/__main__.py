@@ -1,0 +1,5 @@
+import sys
+
+from fewsplice.cli import main
+
+sys.exit(main())

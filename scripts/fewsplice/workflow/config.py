@@ -1,0 +1,119 @@
+"""The config check, which runs before any job starts."""
+
+import difflib
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+import yaml
+
+from fewsplice.errors import InputError
+from fewsplice.methods import METHODS
+
+Config = dict[str, Any]
+
+_SCHEMA = yaml.safe_load(Path(__file__).with_name("config.schema.yaml").read_bytes())
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_KINDS = ({"genome", "annotation"}, {"windows"}, {"simulate"})
+_TYPE_NAMES = {
+    "integer": "a whole number",
+    "number": "a number",
+    "string": "text",
+    "array": "a list",
+    "object": "a map of keys to values",
+}
+
+
+def checked_config(raw: Config) -> Config:
+    """The merged config with its values in their proper types, or InputError."""
+    config = _typed(raw, _SCHEMA)
+    errors = jsonschema.Draft202012Validator(_SCHEMA).iter_errors(config)
+    # A misspelt key comes first, since it explains a missing one.
+    for error in sorted(errors, key=lambda error: error.validator != "additionalProperties"):
+        _refuse(error)
+
+    datasets = config["catalogue"] | config["datasets"]
+    for name, dataset in datasets.items():
+        kind = dataset.keys() & set().union(*_KINDS)
+        if kind not in _KINDS:
+            raise InputError(f"data set {name} needs `windows`, or both `genome` and `annotation`")
+        for role in dataset.get("sha256", {}):
+            require_known(f"datasets.{name}.sha256", "file", role, kind)
+    for name, settings in config["methods"].items():
+        if "use" not in settings:
+            require_known("methods", "method", name, METHODS)
+    for study, key in (("ensembles", "organisms"), ("adaptation", "targets")):
+        for name in config[study][key]:
+            require_known(f"{study}.{key}", "data set", name, datasets)
+        for name in config[study]["methods"]:
+            require_known(f"{study}.methods", "method", name, METHODS | config["methods"])
+    _check_studies(config, datasets)
+    return config
+
+
+def _check_studies(config: Config, datasets: Config) -> None:
+    ensembles, adaptation, imbalance = (config[k] for k in ("ensembles", "adaptation", "imbalance"))
+    if ensembles["organisms"] and max(ensembles["ratios"]) > imbalance:
+        raise InputError(
+            f"ensembles.ratios: {max(ensembles['ratios'])} is above imbalance; "
+            f"the nearest valid ratio is {imbalance}"
+        )
+    if adaptation["targets"]:
+        require_known("adaptation.source", "data set", adaptation["source"], datasets)
+        if adaptation["source"] in adaptation["targets"]:
+            raise InputError(
+                f"adaptation.targets: {adaptation['source']} is also the source, "
+                "which would train on its test windows"
+            )
+    elif not ensembles["organisms"]:
+        raise InputError("ensembles.organisms and adaptation.targets are both empty")
+
+
+def require_known(key: str, what: str, name: Any, known: Collection[str]) -> None:
+    if name in known:
+        return
+    by_lower_case = {valid.lower(): valid for valid in known}
+    nearest = difflib.get_close_matches(str(name).lower(), by_lower_case, n=1, cutoff=0)
+    hint = f"the nearest valid one is {by_lower_case[nearest[0]]!r}" if nearest else "it has none"
+    raise InputError(f"{key}: unknown {what} {name!r}; {hint}")
+
+
+def _refuse(error: jsonschema.ValidationError) -> None:
+    key = ".".join(str(part) for part in error.path if isinstance(part, str)) or "top level"
+    schema: Any = error.schema
+    value: Any = error.instance
+    if error.validator == "additionalProperties":
+        for name in value:
+            require_known(key, "key", name, schema["properties"])
+    if error.validator == "enum":
+        require_known(key, "value", value, schema["enum"])
+    if error.validator == "type":
+        raise InputError(f"{key}: {value!r} is not {_TYPE_NAMES[schema['type']]}")
+    raise InputError(f"{key}: {error.message}")
+
+
+def _typed(value: Any, schema: dict[str, Any]) -> Any:
+    """Read values as they are meant. `--config` gives nested ones as text, and YAML `1e-3` too."""
+    wanted = schema.get("type")
+    if wanted in ("object", "array") and value in (None, ""):
+        return {} if wanted == "object" else []
+    if isinstance(value, dict):
+        others = schema.get("additionalProperties") or {}
+        return {
+            str(key): _typed(item, schema.get("properties", {}).get(key, others))
+            for key, item in value.items()
+        }
+    if isinstance(value, list) or wanted == "array":
+        items = value if isinstance(value, list) else [value]
+        return [_typed(item, schema.get("items", {})) for item in items]
+    if wanted == "string":
+        return str(value) if type(value) is int else value
+    if isinstance(value, str) and _NUMBER.fullmatch(value):
+        value = int(value) if value.lstrip("+-").isdigit() else float(value)
+    if wanted == "integer" and isinstance(value, float) and value.is_integer():
+        return int(value)
+    if not schema and isinstance(value, str):
+        return {"true": True, "false": False, "null": None}.get(value.lower(), value)
+    return value

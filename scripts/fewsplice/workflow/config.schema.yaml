@@ -1,0 +1,62 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+type: object
+additionalProperties: false
+required: [seed, site, imbalance, catalogue, datasets, ensembles, adaptation, methods]
+properties:
+  seed: {type: integer, minimum: 0}
+  site: {enum: [acceptor, donor]}
+  imbalance: &count {type: integer, minimum: 1}
+  catalogue: &datasets
+    type: object
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      properties:
+        genome: &text {type: string, minLength: 1}
+        annotation: *text
+        windows: *text
+        simulate:
+          type: object
+          additionalProperties: false
+          required: [genes, divergence]
+          properties:
+            genes: *count
+            divergence: {type: number, minimum: 0, maximum: 1}
+        instances: *count
+        sources: &names {type: array, uniqueItems: true, items: *text}
+        sha256:
+          type: object
+          additionalProperties: false
+          properties:
+            genome: &sha256 {type: string, pattern: "^[0-9a-fA-F]{64}$"}
+            annotation: *sha256
+            windows: *sha256
+  datasets: *datasets
+  ensembles:
+    type: object
+    additionalProperties: false
+    required: [organisms, ratios, folds, budgets, methods]
+    properties:
+      organisms: *names
+      ratios: &counts {type: array, minItems: 1, uniqueItems: true, items: *count}
+      folds: {type: integer, minimum: 2, maximum: 1000}
+      budgets: {type: array, minItems: 1, uniqueItems: true, items: {enum: [stated, scaled]}}
+      methods: &methods {type: array, minItems: 1, uniqueItems: true, items: *text}
+  adaptation:
+    type: object
+    additionalProperties: false
+    required: [source, targets, sizes, folds, features, tuning, methods]
+    properties:
+      source: *text
+      targets: *names
+      sizes: *counts
+      folds: {type: integer, minimum: 1, maximum: 1000}
+      features: {type: array, minItems: 1, uniqueItems: true, items: {enum: [1mer, 1mer+3mer]}}
+      tuning: {enum: [validation, budget]}
+      methods: *methods
+  methods:
+    type: object
+    additionalProperties:
+      type: object
+      properties:
+        use: *text
