@@ -18,11 +18,19 @@ from fewsplice.report.wording import CITATIONS, TABLE_NAMES, listed, species
 _TOPICS = {"ensembles": "Semi-supervised ensembles", "adaptation": "Domain adaptation"}
 _HOW_TO_READ = (
     "A claim is a set of comparisons. It holds if every one is significantly for it, fails if any "
-    "is significantly against it, and is otherwise undecided; 'in part' means that this run has "
-    "fewer comparisons than the published table. Under each verdict are the mean effect in auPRC "
-    "(0.010 is one point) with its 95% confidence interval, and the comparisons' outcomes. The "
-    "last column checks the claim's direction on the published means."
+    "is significantly against it, and is otherwise undecided. Under each verdict are the mean "
+    "effect on auPRC, the area under the precision-recall curve, with its 95% confidence interval, "
+    "and the comparisons' outcomes. A positive effect is in the claim's direction. The last column "
+    "checks that direction on the published means."
 )
+_NAMES = {
+    "ensembles": "LBE is the supervised baseline. In the other names, CT is co-training and ST "
+    "self-training; EO picks both classes from the unlabelled data and EP true sites only; with D, "
+    "only the member that picked a window learns from it.",
+    "adaptation": "lr_source and lr_target are logistic regression on one organism. da_lr_mix "
+    "averages the two, and da_lr_prior pulls the target's weights towards the source's. The em_lr "
+    "variants and da_nb (naive Bayes) also learn from unlabelled windows; da_svm couples two SVMs.",
+}
 _TESTS = (
     "Verdicts use Nadeau and Bengio's corrected t-test over folds, with Holm's correction within a "
     "claim (two-tailed, 0.05). Ratios and sizes are nested, so they are averaged within a fold and "
@@ -49,10 +57,6 @@ def _with_evidence(findings: Findings, overview: Table) -> list[Block]:
 
 def _paper_verdicts(study: Study) -> list[Block]:
     findings = verdict_tables.on_paper_claims(study)
-    tallies = " ".join(
-        f"{name.capitalize()}: {verdict_tables.tally(verdicts)}."
-        for name, verdicts in findings.verdicts.items()
-    )
     if study.name == "ensembles":
         notes = [*table1.budget_notes(study), _PARTNER]
     else:
@@ -62,7 +66,7 @@ def _paper_verdicts(study: Study) -> list[Block]:
             f"Some methods ran with changed settings, listed at {TABLE_NAMES[study.name]}."
         )
     title = f"{_TOPICS[study.name]}: the claims on {data_label(study)}"
-    caption = f"From {CITATIONS[study.name]}. {tallies}"
+    caption = f"From {CITATIONS[study.name]}. {_NAMES[study.name]}"
     return _with_evidence(findings, verdict_tables.overview(findings, title, caption, notes))
 
 

@@ -12,7 +12,7 @@ from fewsplice.report.wording import CITATIONS, assignments, compared, counted, 
 
 _TUNING_NOTES = {
     "validation": "As in the thesis, searched settings were chosen on the unlabelled pool with "
-    "its labels, so those methods use far more labels than their column says.",
+    "its labels, so those methods use far more labels than the size says.",
     "budget": "Searched settings were chosen by cross-validation inside the labelled set; the "
     "thesis chose them on a far larger validation set.",
 }
@@ -108,13 +108,15 @@ def layout(study: Study, beside: Study | None = None) -> Table:
 
 
 def table(study: Study, beside: Study | None = None) -> Table:
+    own = " Features 'own' means that a method encodes the windows itself."
+    own = own if OWN_FEATURES in study.axis("features") else ""
     return replace(
         layout(study, beside),
         title=f"Domain adaptation on {data_label(study)}",
         caption=f"Laid out as Table 5.4 of {CITATIONS['adaptation']}. Each value is the auPRC for "
         f"true {study.site}s in percent, by method and by number of labelled target windows, with "
         f"{species(study.config['source'])} as the source: the mean ± standard deviation over "
-        f"{counted(study.config['folds'], 'fold')}. Bold is the best in its column.",
+        f"{counted(study.config['folds'], 'fold')}. Bold is the best in its column.{own}",
         notes=[*data_notes(study), *protocol_notes(study), *method_notes(study)],
     )
 
@@ -134,6 +136,4 @@ def protocol_notes(study: Study) -> list[str]:
         notes.append("da_svm is a stand-in for the row that the thesis quotes from another study.")
     if "da_nb" in uses.values():
         notes.append("da_nb is a reconstruction from the thesis's equations 5.17 and 5.18.")
-    if OWN_FEATURES in study.axis("features"):
-        notes.append(f"A method with features '{OWN_FEATURES}' encodes the windows itself.")
     return notes

@@ -52,7 +52,7 @@ def on_newcomers(study: Study) -> Findings:
     )
 
 
-def tally(verdicts: Sequence[Verdict]) -> str:
+def _tally(verdicts: Sequence[Verdict]) -> str:
     words = [verdict.word for verdict in verdicts]
     plurals = {"holds": "hold", "fails": "fail", "undecided": "", "not tested": ""}
     return ", ".join(
@@ -70,14 +70,17 @@ def _effect(found: Estimate) -> str:
 def _verdict_cell(verdict: Verdict, as_published: Verdict | None) -> Cell:
     if verdict.overall is None:
         return Cell(verdict.word, tone="untested")
-    outcomes = [f"{n} {name}" for name in ("for", "against", "open") if (n := verdict.count(name))]
+    counts = {outcome: verdict.count(outcome) for outcome in ("for", "against", "open")}
+    if as_published:
+        counts["not run"] = max(len(as_published.comparisons) - len(verdict.comparisons), 0)
+    outcomes = [f"{count} {outcome}" for outcome, count in counts.items() if count]
     details = [_effect(verdict.overall), ", ".join(outcomes)]
     subjects = {comparison.subject for comparison in verdict.comparisons}
     against = dict.fromkeys(c.subject for c in verdict.comparisons if c.outcome == "against")
     if against and len(subjects) > 1 and len(against) <= _MOST_NAMED:
         details.append(f"against: {', '.join(against)}")
-    partial = as_published and len(verdict.comparisons) < len(as_published.comparisons)
-    return Cell(verdict.word, True, "(in part)" if partial else "", details, verdict.word)
+    mark = "(as far as run)" if verdict.word == "holds" and counts.get("not run") else ""
+    return Cell(verdict.word, True, mark, details, verdict.word)
 
 
 def exceptions(as_published: Verdict) -> list[str]:
@@ -96,13 +99,15 @@ def _published_cell(verdict: Verdict) -> Cell:
     cases, odd = len(verdict.claim.cases), exceptions(verdict)
     details = [f"in {cases - len(odd)} of {counted(cases, 'case')}"]
     if len(odd) == 1:
-        details.append(f"not {odd[0]}")
+        details.append(f"exception: {odd[0]}")
     word = "agrees" if verdict.claim.expects(verdict.overall.effect) else "disagrees"
     return Cell(f"{word}, {signed(verdict.overall.effect)}", details=details)
 
 
 def overview(findings: Findings, title: str, caption: str, notes: Sequence[str]) -> Table:
-    header = [Cell("Claim"), *(Cell(name.capitalize()) for name in findings.verdicts)]
+    header = [Cell("Claim")]
+    for name, column in findings.verdicts.items():
+        header.append(Cell(name.capitalize(), details=[_tally(column)] if len(column) > 1 else []))
     header += [Cell("Published table")] if findings.as_published else []
     rows, labels_by_note = [], dict[str, list[str]]()
     for index, verdicts in enumerate(zip(*findings.verdicts.values(), strict=True)):

@@ -135,14 +135,14 @@ def claims(study: Study) -> list[Claim]:
     return [
         claim(
             "A1a",
-            "3-mers help when the target is close and has its most labels.",
+            "With standardised columns, 3-mers help a close target at its most labels.",
             at_size(targets.close, -1, "1mer+3mer", "1mer"),
             _STANDARDISING,
             targets.note,
         ),
         claim(
             "A1b",
-            "3-mers hurt when the target is distant and has its fewest labels.",
+            "With standardised columns, 3-mers hurt a distant target at its fewest labels.",
             at_size(targets.distant, 0, "1mer", "1mer+3mer"),
             _STANDARDISING,
             targets.note,

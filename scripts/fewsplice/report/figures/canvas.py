@@ -125,6 +125,7 @@ def line_figure(
             colour, line, marker = look_of[name]
             (handles[name],) = axes.plot(x, y, color=colour, linestyle=line, marker=marker)
             handles[name].set_markevery(1 + np.size(x) // 14 * 3)
+            handles[name].set_zorder(3 if colour == BLACK else 2)  # baselines stay in sight
         axes.set_title(panel.title)
         axes.grid(axis="y", color="0.92", linewidth=0.6)
         axes.tick_params(labelleft=index % columns == 0)

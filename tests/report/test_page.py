@@ -1,0 +1,142 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from fewsplice.report.figures import canvas, ensembles
+from fewsplice.report.figures.logos import letter_heights
+from fewsplice.report.study import Study
+from fewsplice.steps import report_page
+from report import gathered
+from report.gathered import CLASSIFIERS, ENSEMBLES
+
+ODD_NAME = '<script>document.title="ran"</script>$\\frac$'
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+# Loads the page in frames of two widths, and writes what a reader would get into its own body.
+PROBE = """<iframe src="report.html" width="1400"></iframe>
+<iframe src="report.html" width="375"></iframe>
+<script>onload = () => document.body.textContent = JSON.stringify(
+  [...document.querySelectorAll("iframe")].map(({contentDocument: page}) => {
+    page.querySelectorAll("details").forEach(fold => fold.open = true);
+    return {
+      title: page.title,
+      scripts: page.scripts.length,
+      first: page.querySelector("h2").innerText,
+      drawn: [...page.images].map(image => image.naturalWidth > 0),
+      overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+      names: page.body.innerText.includes("document.title"),
+    };
+  }));
+</script>"""
+
+
+def write(folder, *studies, usage=gathered.USAGE):
+    paths = [folder / f"input{index}.json" for index in range(len(studies) + 1)]
+    for path, content in zip(paths, (gathered.PROVENANCE, *studies), strict=True):
+        path.write_text(json.dumps(content))
+    report_page.main(
+        folder / "report.html", folder / "figures", folder / "report.md", *paths, usage=usage
+    )
+    return (folder / "report.md").read_text("utf-8")
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("results")
+    write(
+        folder,
+        gathered.ensembles(noise=0, organisms=[ODD_NAME], methods=(*ENSEMBLES, ODD_NAME)),
+        gathered.adaptation(noise=0, methods=(*CLASSIFIERS, "motif_em"), simulated=True),
+    )
+    return folder
+
+
+def test_every_figure_is_written_twice_and_linked(results):
+    links = re.findall(r"!\[.*\]\((.*)\)", (results / "report.md").read_text("utf-8"))
+    assert len(links) == 7 and len(list((results / "figures").iterdir())) == 14
+    for link in links:
+        assert (results / link).read_bytes().startswith(b"\x89PNG")
+        assert ElementTree.parse((results / link).with_suffix(".svg")).getroot().tag.endswith("svg")
+
+
+def test_the_page_needs_no_other_file(results):
+    page = (results / "report.html").read_text("utf-8")
+    assert set(re.findall(r'(?:src|href)="(#|\w*)', page)) == {"#", "data"}
+    assert "<script" not in page
+
+
+def test_the_page_has_the_published_values_the_caveats_and_the_costs(results):
+    page = (results / "report.html").read_text("utf-8")
+    for text in ("0.452 (+0.048)", "64.20 (−14.20)", "standardises", "The data are simulated"):
+        assert text in page and text in (results / "report.md").read_text("utf-8")
+    for text in ("1,234.5", "a_thaliana/genome.fa.gz", "ab" * 32, "p, corrected"):
+        assert text in page
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+def test_a_browser_shows_it_wide_and_narrow(results, tmp_path):
+    (results / "probe.html").write_text(PROBE)
+    flags = [
+        *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+        *("--disable-background-networking", "--disable-component-update"),
+        *("--allow-file-access-from-files", f"--user-data-dir={tmp_path}", "--dump-dom"),
+        *(["--no-sandbox"] if os.geteuid() == 0 else []),
+    ]
+    shown = subprocess.run(
+        [CHROMIUM, *flags, (results / "probe.html").as_uri()],
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    views = json.loads(re.search(r"<body>(.*)</body>", shown.stdout, re.DOTALL)[1])
+    assert len(views) == 2
+    for view in views:
+        assert view.pop("title").startswith("fewsplice")
+        assert view == {
+            "scripts": 0,
+            "first": "Verdicts",
+            "drawn": [True] * 7,
+            "overflow": 0,
+            "names": True,
+        }
+
+
+def test_the_smallest_study_gives_a_page_with_the_same_bytes_every_time(tmp_path):
+    study = gathered.ensembles(
+        organisms=["one"], ratios=[7], folds=2, methods=["LBE"], site="donor"
+    )
+    summary = write(tmp_path, study, usage={})
+    assert "9 not tested" in summary and "No published value matches" in summary
+    first = (tmp_path / "report.html").read_bytes()
+    write(tmp_path, study, usage={})
+    assert (tmp_path / "report.html").read_bytes() == first
+
+
+def test_a_study_of_new_methods_alone_beside_one_with_no_results(tmp_path):
+    nothing = gathered.ensembles(lambda **_: None, organisms=["one"])
+    alone = gathered.adaptation(source="one", targets=["two"], sizes=[300], methods=["motif_em"])
+    summary = write(tmp_path, nothing, alone)
+    assert "Table 1 has no results" in summary and "13 not tested" in summary
+
+
+def test_purity_pools_the_picks_of_folds_that_stop_at_different_rounds(monkeypatch):
+    study = gathered.ensembles(organisms=["one"], ratios=[5], folds=2, methods=["STEO"])
+    study["cells"][0]["picks"] = [[2, 2, 4, 4], [0, 0, 4, 3], [4, 1, 0, 0]]
+    study["cells"][1]["picks"] = [[6, 0, 4, 0]]
+    monkeypatch.setattr(ensembles, "finish", lambda figure, *_: figure)
+    with canvas.house_style():
+        (figure,) = ensembles.purity(Study(study))
+    true_sites, decoys = (axes.lines[0].get_xydata().tolist() for axes in figure.axes)
+    assert true_sites == [[1, 0.25], [3, 0.25]]
+    assert decoys == [[1, 0.5], [2, 0.75]]
+
+
+def test_a_logo_shows_information_in_bits():
+    frequencies = np.array([[1, 0, 0, 0], [0.5, 0, 0.5, 0], [0.25] * 4])
+    expected = [[2, 0, 0, 0], [0.5, 0, 0.5, 0], [0] * 4]
+    np.testing.assert_allclose(letter_heights(frequencies), expected, atol=1e-12)
