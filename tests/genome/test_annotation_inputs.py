@@ -164,8 +164,8 @@ def test_an_id_that_recurs_on_one_contig_makes_no_intron_between_its_copies(base
 
 
 def test_genes_that_share_a_placeholder_id_stay_apart(base):
-    other = base.row("exon", 601, 700, 'gene_id "g2"; transcript_id "t1";')
-    base.sites(annotation=base.exons(GTF_IDS) + other)
+    ids = 'gene_id "{}"; transcript_id "unknown_transcript_1";'.format
+    base.sites(annotation=base.exons(ids("g1")) + base.row("exon", 601, 700, ids("g2")))
     assert base.counts["introns"] == 1
 
 

@@ -33,7 +33,6 @@ _GFF_TYPES = {
 _NUMBER = re.compile(r"\s*(?:\d{1,20}|\d(?:\.\d{1,12})?e\+\d\d)\s*")
 _PARENT = re.compile(r"(?:^|;)\s*[Pp]arent=([^;]+)")
 _ID = re.compile(r"(?:^|;)\s*ID=([^;]+)")
-_GENE_ID = re.compile(r'\bgene_id "([^"]+)"')
 # Without a Parent, in order of preference: GTF and its GFF2 relatives; a GFF3 CDS in several
 # rows under one ID; GTF with genes only; a bare name.
 _TRANSCRIPT_NAMES = [
@@ -193,7 +192,8 @@ def _transcripts_of(attributes: str, part: int) -> list[str]:
         return [unquote(name.strip(' "')) for name in found[1].split(",")]
     for pattern in _TRANSCRIPT_NAMES:
         if found := pattern.search(attributes):
-            # NCBI's GTF gives one placeholder transcript_id to different genes.
-            gene = _GENE_ID.search(attributes)
-            return [found[found.lastindex or 1].strip() + (f"\t{gene[1]}" if gene else "")]
+            name = found[found.lastindex or 1].strip()
+            # NCBI's GTF gives this placeholder to different genes.
+            if not name.startswith("unknown_transcript"):
+                return [name]
     return []
