@@ -46,7 +46,11 @@ _EVIDENCE = (
     "t-test; the outcome follows 'p, Holm'. For a claim of no difference, each p tests the effect "
     "against the nearer end of the margin."
 )
-_BESIDE = "Under a value are the published one, from other data, and the difference from it."
+_NEWCOMERS = (
+    "These are not the papers' claims. Each method is compared, within this run and on the same "
+    "folds, with whichever of the papers' methods scored best there, which favours that rival."
+)
+_BESIDE = "Under a value are the published one, from other data, and this run's difference."
 
 
 def _with_evidence(findings: Findings, overview: Table) -> list[Block]:
@@ -74,9 +78,8 @@ def _newcomer_verdicts(study: Study) -> list[Block]:
     if not study.methods_from("fewsplice", "user"):
         return []
     findings = verdict_tables.on_newcomers(study)
-    title = f"New methods in {TABLE_NAMES[study.name]}, on {data_label(study)}"
-    caption = "Compared within this run, on the same folds. The papers make no such claim."
-    overview = verdict_tables.overview(findings, title, caption, origin_notes(study))
+    title = f"In {TABLE_NAMES[study.name]}, on {data_label(study)}"
+    overview = verdict_tables.overview(findings, title, "", origin_notes(study))
     return _with_evidence(findings, overview)
 
 
@@ -122,7 +125,7 @@ def report(studies: Sequence[Study], provenance: Record, usage: dict[str, Record
         ]
         sections = [
             Section("verdicts", "Verdicts", [_HOW_TO_READ, *verdicts, _TESTS] if scored else []),
-            Section("new-methods", "New methods", newcomers),
+            Section("new-methods", "New methods", [_NEWCOMERS, *newcomers] if newcomers else []),
             *(Section(s.name, TABLE_NAMES[s.name], list(_results(s))) for s in scored),
             Section("data", "Data", [*data, logos(datasets)]),
             Section(

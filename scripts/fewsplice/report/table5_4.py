@@ -82,11 +82,11 @@ def _panel(study: Study, target: str, beside: Study | None) -> Panel:
         if folds is None:
             return ABSENT
         mean, deviation = _percent(folds)
-        details = compared(
+        parts = compared(
             float(mean), theirs.get((target, features, size, study.roles.get(method))), 2
         )
         text = f"{mean} ± {deviation}" if deviation else mean
-        return Cell(text, float(mean) == best[size], details=details)
+        return Cell(text, float(mean) == best[size], details=[" ".join(parts)] if parts else [])
 
     sizes = study.axis("size")
     rows = [
@@ -108,7 +108,7 @@ def layout(study: Study, beside: Study | None = None) -> Table:
 
 
 def table(study: Study, beside: Study | None = None) -> Table:
-    own = " Features 'own' means that a method encodes the windows itself."
+    own = " A method with its own features encodes the windows itself."
     own = own if OWN_FEATURES in study.axis("features") else ""
     return replace(
         layout(study, beside),

@@ -46,7 +46,7 @@ def compared(ours: float, published: float | None, decimals: int) -> list[str]:
     """A cell's details: the published value, and ours less that."""
     if published is None:
         return []
-    return [f"{published:.{decimals}f} ({signed(round(ours, decimals) - published, decimals)})"]
+    return [f"{published:.{decimals}f}", f"({signed(round(ours, decimals) - published, decimals)})"]
 
 
 def assignments(settings: Mapping[str, Any]) -> str:

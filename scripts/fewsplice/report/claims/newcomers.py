@@ -7,8 +7,6 @@ from fewsplice.report.claims.verdict import Case, Claim, Side
 from fewsplice.report.study import Study
 from fewsplice.report.wording import species
 
-_PICKED = "The rival is the best on the test folds, which favours the rival."
-
 
 def _by_ratio(study: Study, method: str, budget: str) -> Iterator[Case]:
     rivals = study.methods_from("paper")
@@ -46,11 +44,10 @@ def claims(study: Study, budget: str = "") -> list[Claim]:
     return [
         Claim(
             method,
-            f"Beats the best of the published methods {everywhere}.",
+            f"Beats the best of the papers' methods {everywhere}.",
             list(
                 _by_ratio(study, method, budget) if by_ratio else _by_target_and_size(study, method)
             ),
-            notes=(_PICKED,),
         )
         for method in study.methods_from("fewsplice", "user")
     ]

@@ -103,7 +103,7 @@ def looks(study: Study) -> dict[str, tuple[str, str, str]]:
 
 
 def panel_grid(
-    count: int, columns: int, panel_inches: float, margin_inches: float = 0.6
+    count: int, columns: int, panel_inches: float, margin_inches: float
 ) -> tuple[Figure, list[Axes]]:
     rows = -(-count // columns)
     figure = Figure(
@@ -116,8 +116,8 @@ def panel_grid(
 def line_figure(
     study: Study, panels: Sequence[LinePanel], columns: int, x_label: str, y_label: str
 ) -> Figure:
-    """Panels on one y scale from 0, with one legend at the side."""
-    figure, all_axes = panel_grid(len(panels), columns, 1.9 if len(panels) > columns else 2.4)
+    """Panels on one y scale from 0, with one legend below."""
+    figure, all_axes = panel_grid(len(panels), columns, max(1.7, 2.7 - len(panels) / 10), 0.9)
     look_of = dict(_LOOKS) | looks(study)
     handles: dict[str, Line2D] = {}
     for index, (axes, panel) in enumerate(zip(all_axes, panels, strict=True)):
@@ -137,7 +137,8 @@ def line_figure(
     for axes in all_axes:
         axes.set_ylim(0, 1.04 * top or 1)
     names = [name for name in look_of if name in handles]
-    figure.legend([handles[n] for n in names], names, loc="outside right center", handlelength=2.8)
+    lines = [handles[name] for name in names]
+    figure.legend(lines, names, loc="outside lower center", ncols=5, handlelength=2.8)
     return figure
 
 

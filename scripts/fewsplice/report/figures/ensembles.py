@@ -34,7 +34,7 @@ def _ratio_panel(study: Study, title: str, budget: str, partner: str) -> LinePan
 def auprc_by_ratio(study: Study) -> Picture:
     panels = [_ratio_panel(study, condition_name(*when), *when) for when in study.conditions()]
     panels.append(_ratio_panel(published(study.name), "Published (other data)", "stated", "unsure"))
-    columns = 3 if len(panels) == 3 else 2
+    columns = min(len(panels), 3)
     return finish(
         line_figure(study, panels, columns, "Decoys per true site", "auPRC"),
         "auprc_by_ratio",
