@@ -1,0 +1,1 @@
+"""The gene-structure model behind `motif_em`."""

@@ -1,0 +1,305 @@
+"""Forward-backward through a hidden Markov model whose signals span several bases.
+
+A path either steps, moving between states and emitting one base, or jumps: it leaves a state,
+emits a whole signal around an anchor (such as the AG of an acceptor) and lands in another.
+Emissions are ratios to a uniform base, so an unknown base has the ratio 1 everywhere.
+
+All compiled code is in this one file, because numba's cache does not see edits to other files.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+STATES = 16
+CHAIN_WORDS = 4**5  # a state emits a base given the four before it
+MOTIF_WORDS = 4**3  # a signal, given the two before it
+RESCALE_EVERY = 4
+GAP = 16  # after this many unknown bases in a row, the model starts afresh
+
+
+class Tables(NamedTuple):
+    """A model's weights, or the expected number of times that each is used.
+
+    A word of bases is indexed by its base-4 digits after a leading 1, which lets one table hold
+    the shorter words that follow an unknown base or the start of a sequence.
+    """
+
+    start: np.ndarray  # 1 x state
+    step: np.ndarray  # state x next state
+    chains: np.ndarray  # word x state
+    leave: np.ndarray  # signal x the state before it
+    land: np.ndarray  # signal x the state after it
+    motifs: np.ndarray  # position in a signal x word
+
+
+class Geometry(NamedTuple):
+    """Where signals can be. Offsets count from the last base of the anchor."""
+
+    anchored: np.ndarray  # for each word of up to three bases, the signal it anchors, or -1
+    first: np.ndarray  # the offset of each signal's first base
+    stop: np.ndarray  # the offset just past its last base
+    row: np.ndarray  # the row of `motifs` at offset 0
+
+
+class Trellis(NamedTuple):
+    """Working space for one sequence. Row t of `forward` and `backward` lies before base t."""
+
+    words: np.ndarray  # the word that ends with each base; 0 inside a gap
+    short_words: np.ndarray
+    ending: np.ndarray  # a bit for each signal that can end just before this base
+    scale: np.ndarray
+    forward: np.ndarray
+    stepped: np.ndarray  # the part of `forward` that arrived by a step
+    backward: np.ndarray
+    jump: np.ndarray  # at an anchor: the signal's weight, and then its posterior probability
+
+
+def new_trellis(length: int, geometry: Geometry) -> Trellis:
+    size = length + int(geometry.stop.max())
+    return Trellis(
+        *np.empty((3, size), np.uint16),
+        np.empty(size, np.float32),
+        *np.empty((3, size, STATES), np.float32),
+        np.empty(size, np.float32),
+    )
+
+
+# A row of states is held as one SIMD value: numba leaves loops this short scalar, 4 times slower.
+
+_LANES = ir.VectorType(ir.FloatType(), STATES)
+_Lowered = tuple[Any, Callable[..., Any]]
+
+
+class _RowType(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="StateRow")
+
+
+@register_model(_RowType)
+class _RowModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, row_type: _RowType) -> None:
+        super().__init__(manager, row_type, _LANES)
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    table = context.make_array(signature.args[0])(context, builder, arguments[0])
+    index = context.cast(builder, arguments[1], signature.args[1], types.intp)
+    return builder.gep(builder.bitcast(table.data, _LANES.as_pointer()), [index])
+
+
+def _as_rows(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
+    """The arguments, with each number repeated in every lane."""
+    rows = []
+    for kind, value in zip(signature.args, arguments, strict=True):
+        if not isinstance(kind, _RowType):
+            number = context.cast(builder, value, kind, types.float32)
+            value = builder.insert_element(_LANES(None), number, cgutils.int32_t(0))
+            value = builder.shuffle_vector(value, value, _lane_order([0] * STATES))
+        rows.append(value)
+    return rows
+
+
+def _lane_order(lanes: list[int]) -> Any:
+    return ir.VectorType(cgutils.int32_t, STATES)(lanes)
+
+
+@intrinsic
+def _row(typing: Any, table: Any, index: Any) -> _Lowered:
+    def lower(context: Any, builder: Any, *call: Any) -> Any:
+        return builder.load(_address(context, builder, *call), align=4)
+
+    return _RowType()(table, index), lower
+
+
+@intrinsic
+def _put(typing: Any, table: Any, index: Any, row: Any) -> _Lowered:
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
+
+    return types.void(table, index, row), lower
+
+
+@intrinsic
+def _times(typing: Any, left: Any, right: Any) -> _Lowered:
+    def lower(context: Any, builder: Any, *call: Any) -> Any:
+        return builder.fmul(*_as_rows(context, builder, *call))
+
+    return _RowType()(left, right), lower
+
+
+@intrinsic
+def _plus(typing: Any, left: Any, right: Any) -> _Lowered:
+    def lower(context: Any, builder: Any, *call: Any) -> Any:
+        return builder.fadd(*_as_rows(context, builder, *call))
+
+    return _RowType()(left, right), lower
+
+
+@intrinsic
+def _total(typing: Any, row: Any) -> _Lowered:
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        sums = arguments[0]
+        for bit in range(STATES.bit_length() - 1):
+            partners = _lane_order([lane ^ (1 << bit) for lane in range(STATES)])
+            sums = builder.fadd(sums, builder.shuffle_vector(sums, sums, partners))
+        return builder.extract_element(sums, cgutils.int32_t(0))
+
+    return types.float32(row), lower
+
+
+@intrinsic
+def _through(typing: Any, row: Any, matrix: Any) -> _Lowered:
+    """`row @ matrix`, summed pairwise so that the additions need not wait for each other."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        table = context.make_array(signature.args[1])(context, builder, arguments[1])
+        rows = builder.bitcast(table.data, _LANES.as_pointer())
+        terms = [
+            builder.fmul(
+                builder.shuffle_vector(arguments[0], arguments[0], _lane_order([lane] * STATES)),
+                builder.load(builder.gep(rows, [cgutils.int32_t(lane)]), align=4),
+            )
+            for lane in range(STATES)
+        ]
+        while len(terms) > 1:
+            terms = [builder.fadd(*pair) for pair in zip(terms[::2], terms[1::2], strict=True)]
+        return terms[0]
+
+    return _RowType()(row, matrix), lower
+
+
+# None of these allocates, so they can do without numba's reference counting, which is slow.
+_compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+
+
+@_compiled
+def _add(table: np.ndarray, index: int, row: Any) -> None:
+    _put(table, index, _plus(_row(table, index), row))
+
+
+@_compiled
+def _read(codes: np.ndarray, geometry: Geometry, trellis: Trellis) -> None:
+    """Find the words and the anchors. Unknown bases follow the end, for signals that overhang."""
+    trellis.ending[:] = 0
+    word, unknown_run = 1, 0
+    for t in range(len(trellis.words)):
+        word = word << 2 | codes[t] if t < len(codes) and codes[t] < 4 else 1
+        word = min(word, word & CHAIN_WORDS - 1 | CHAIN_WORDS)
+        short_word = min(word, word & MOTIF_WORDS - 1 | MOTIF_WORDS)
+        unknown_run = unknown_run + 1 if word == 1 else 0
+        trellis.words[t] = word if unknown_run < GAP else 0
+        trellis.short_words[t] = short_word
+        signal = geometry.anchored[short_word]
+        if signal >= 0 and t + geometry.first[signal] >= 0:
+            trellis.ending[t + geometry.stop[signal]] |= 1 << signal
+
+
+@_compiled
+def _forward(model: Tables, geometry: Geometry, trellis: Trellis, site: int, odds: float) -> None:
+    """Weigh the paths up to each base, with the signal anchored at `site` `odds` times as likely."""
+    here = _row(model.start, 0)
+    _put(trellis.forward, 0, here)
+    for t in range(1, len(trellis.words)):
+        emission = _row(model.chains, trellis.words[t - 1])
+        trellis.scale[t - 1] = 1 if t % RESCALE_EVERY else np.float32(1) / _total(here)
+        if trellis.words[t - 1]:
+            here = _through(here, model.step)
+        else:
+            here = _times(_row(model.start, 0), _total(here))
+        here = _times(here, _times(emission, trellis.scale[t - 1]))
+        _put(trellis.stepped, t, here)
+        for signal in range(len(geometry.stop) if trellis.ending[t] else 0):
+            if trellis.ending[t] >> signal & 1:
+                anchor = t - geometry.stop[signal]
+                first = anchor + geometry.first[signal]
+                weight = np.float32(odds if anchor == site else 1)
+                for at in range(first, t):
+                    row = geometry.row[signal] + at - anchor
+                    weight *= model.motifs[row, trellis.short_words[at]] * trellis.scale[at]
+                trellis.jump[anchor] = weight
+                weight *= _total(_times(_row(trellis.forward, first), _row(model.leave, signal)))
+                here = _plus(here, _times(_row(model.land, signal), weight))
+        _put(trellis.forward, t, here)
+
+
+@_compiled
+def _backward(model: Tables, step_back: np.ndarray, geometry: Geometry, trellis: Trellis) -> None:
+    """Weigh the paths from each base on, scaled so that forward x backward is a probability."""
+    last = len(trellis.words) - 1
+    trellis.backward[:] = 0
+    trellis.backward[last, :] = 1 / _total(_row(trellis.forward, last))
+    here = _row(trellis.backward, last)
+    for t in range(last, 0, -1):
+        for signal in range(len(geometry.stop) if trellis.ending[t] else 0):
+            if trellis.ending[t] >> signal & 1:
+                anchor = t - geometry.stop[signal]
+                first = anchor + geometry.first[signal]
+                weight = trellis.jump[anchor] * _total(_times(here, _row(model.land, signal)))
+                onward = _times(_row(model.leave, signal), weight)
+                _add(trellis.backward, first, onward)
+                trellis.jump[anchor] = _total(_times(_row(trellis.forward, first), onward))
+        emission = _times(_row(model.chains, trellis.words[t - 1]), trellis.scale[t - 1])
+        here, jumped = _times(here, emission), _row(trellis.backward, t - 1)
+        if trellis.words[t - 1]:
+            here = _plus(jumped, _through(here, step_back))
+        else:
+            here = _plus(jumped, _total(_times(here, _row(model.start, 0))))
+        _put(trellis.backward, t - 1, here)
+
+
+@_compiled
+def _count(
+    model: Tables, geometry: Geometry, trellis: Trellis, weight: float, counts: Tables
+) -> None:
+    """Add one sequence's expected counts. Those of `step` still lack the factor `model.step`."""
+    forward, backward = trellis.forward, trellis.backward
+    _add(counts.start, 0, _times(_times(_row(forward, 0), _row(backward, 0)), weight))
+    for t in range(1, len(trellis.words)):
+        word, after = trellis.words[t - 1], _times(_row(backward, t), weight)
+        if word > 1:
+            _add(counts.chains, word, _times(_row(trellis.stepped, t), after))
+            onward = _times(_times(_row(model.chains, word), trellis.scale[t - 1]), after)
+            for state in range(STATES):
+                _add(counts.step, state, _times(onward, forward[t - 1, state]))
+        for signal in range(len(geometry.stop) if trellis.ending[t] else 0):
+            anchor = t - geometry.stop[signal]
+            if trellis.ending[t] >> signal & 1 and trellis.jump[anchor] > 1e-4:
+                first = anchor + geometry.first[signal]
+                mass = trellis.jump[anchor] * weight
+                for at in range(first, t):
+                    row = geometry.row[signal] + at - anchor
+                    counts.motifs[row, trellis.short_words[at]] += mass
+                left = _times(_row(forward, first), _row(model.leave, signal))
+                landed = _times(_row(backward, t), _row(model.land, signal))
+                _add(counts.leave, signal, _times(left, mass / _total(left)))
+                _add(counts.land, signal, _times(landed, mass / _total(landed)))
+
+
+@_compiled
+def forward_backward(
+    model: Tables,
+    step_back: np.ndarray,
+    geometry: Geometry,
+    trellis: Trellis,
+    sequences: np.ndarray,
+    site: int,
+    odds: np.ndarray,
+    weights: np.ndarray,
+    counts: Tables,
+    posteriors: np.ndarray,
+) -> None:
+    """Fill in each sequence's posterior of the signal at `site`, and add its weighted counts."""
+    for i in range(len(sequences)):
+        _read(sequences[i], geometry, trellis)
+        trellis.jump[:] = 0
+        _forward(model, geometry, trellis, site, odds[i])
+        _backward(model, step_back, geometry, trellis)
+        posteriors[i] = trellis.jump[site]
+        if weights[i]:
+            _count(model, geometry, trellis, weights[i], counts)
