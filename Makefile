@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 SNAKEFILES := Snakefile rules
 
-.PHONY: demo test lint format lock
+.PHONY: demo test test-installs lint format lock
 
 demo: .venv/installed
 	$(BIN)/fewsplice demo
 
 test: lint
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
+
+# Builds new environments, so it needs the network and some minutes.
+test-installs: .venv/installed
+	$(BIN)/pytest tests/installs.py
 
 lint: .venv/installed
 	$(BIN)/ruff check

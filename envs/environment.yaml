@@ -1,0 +1,22 @@
+# What the steps need, for `snakemake --sdm conda`. The libraries are the wheels that
+# requirements.txt pins, so that results do not depend on how they were installed.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - dnaio==1.2.4
+      - jinja2==3.1.6
+      - llvmlite==0.50.0
+      - matplotlib==3.11.2
+      - numba==0.68.1
+      - numpy==2.4.6
+      - pooch==1.9.0
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - tenacity==9.2.1
+      - threadpoolctl==3.8.0
+      - tqdm==4.70.2
+      - xopen==2.1.0

@@ -13,6 +13,10 @@ import numpy as np
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a temporary path with the same suffix, which becomes `path` if the block succeeds."""
+    if path.exists() and not path.is_file():  # such as /dev/null, which must never be replaced
+        yield path
+        return
+    path = path.resolve()  # write through a link, and keep it
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".partial-{os.getpid()}-{path.name}")
     try:

@@ -13,7 +13,7 @@ VIEW_LENGTH = {"1mer": 1, "3mer": 3}
 def as_windows(X: Any, *, allow_unknown: bool = False) -> Codes:
     """DNA strings, or rows of base codes, as an `n x 141` uint8 array."""
     array = np.asarray(X)
-    if array.dtype.kind in "OSU" and array.size == len(np.atleast_1d(array)):
+    if array.dtype.kind in "OSUT" and array.size == len(np.atleast_1d(array)):
         array = _encode_strings(array.ravel().tolist())
     if array.ndim != 2 or array.shape[1] != WIDTH or array.dtype.kind not in "iuf":
         raise InputError(
@@ -42,7 +42,7 @@ def _encode_strings(strings: list[Any]) -> Codes:
 def kmer_codes(windows: Codes, k: int, step: int = 1) -> np.ndarray:
     """The k-mer at every `step`-th position as a number, its first base most significant."""
     starts = windows.shape[1] - k + 1
-    codes = windows[:, :starts:step].astype(np.uint8 if k <= 4 else np.uint16)
+    codes: np.ndarray = windows[:, :starts:step].astype(np.uint8 if k <= 4 else np.uint16)
     for offset in range(1, k):
         codes *= 4
         codes += windows[:, offset : starts + offset : step]

@@ -37,7 +37,7 @@ class SiteClassifier:
         """Raise InputError for a setting that cannot work. The workflow asks before any job."""
 
     def fit(self, X: Any, y: Any, source: Any = None) -> Self:
-        """Learn from windows X. `source` is `(X, y)` of another organism, for methods that adapt."""
+        """Learn from windows X. `source` is `(X, y)` of another organism, for those that adapt."""
         self._fit(*self._begin_fit(X, y, source))
         self.classes_ = np.array([0, 1])
         return self

@@ -43,7 +43,7 @@ def plan_results(plan: Plan, gathered: dict[str, Job], targets: set[str]) -> Non
 
 def usage_by_rule(plan: Plan) -> dict[str, dict[str, float]]:
     """What the current jobs cost when they ran, from their logs."""
-    by_rule = defaultdict(list)
+    by_rule: dict[str, list[dict[str, float]]] = defaultdict(list)
     for job in plan.jobs.values():
         with suppress(OSError, ValueError):
             usage = Path(job.log).read_text(encoding="utf-8").rpartition(USAGE_MARK)[2]

@@ -1,0 +1,78 @@
+"""On a real SLURM; tests/local-slurm starts one."""
+
+import re
+import shutil
+import subprocess
+import time
+
+import pytest
+
+pytestmark = pytest.mark.skipif(
+    not shutil.which("sinfo") or subprocess.run(["sinfo"], capture_output=True).returncode != 0,
+    reason="needs a running SLURM: see tests/local-slurm",
+)
+
+# Only the waits between status checks are shortened.
+HURRY = ("--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "2")
+SLURM = ("--workflow-profile", "slurm", *HURRY)
+
+
+def submissions(project):
+    return re.findall(r"submitted with SLURM jobid (\d+)", project.output)
+
+
+def add_to_method(project, statement):
+    """Make the example method run `statement` in its cells, and not when the config is checked."""
+    source = project.folder / "examples/weight_matrix.py"
+    source.write_text(
+        source.read_text().replace("        # Nearly", f"        {statement}\n        #")
+    )
+
+
+@pytest.mark.parametrize("profile", [SLURM, ("--profile", "profiles/slurm", *HURRY)], ids=str)
+def test_same_bytes_in_few_submissions(project, profile):
+    expected = project.tables()
+    project.forget_results()
+    assert project.run(*profile) == project.cells()
+    assert project.tables() == expected
+    # Two data sets, the source fit, and a group for each ratio and for each size.
+    assert len(submissions(project)) == 6
+    jobs = subprocess.check_output(["scontrol", "show", "job", submissions(project)[-1]], text=True)
+    assert "NumCPUs=2" in jobs
+
+
+def test_a_changed_setting_reruns_only_its_cells(project):
+    project.config["methods"]["CTEOD"]["rounds"] = 4
+    assert project.run(*SLURM) == project.cells(method="CTEOD")
+
+
+def test_a_failing_cell_is_named_and_its_group_keeps_the_others(project):
+    add_to_method(
+        project, "import pathlib, time; time.sleep(1); pathlib.Path('wanted').read_text()"
+    )
+    project.config["ensembles"] |= {"ratios": [3], "methods": ["LBE", "mine"]}
+    ran = project.run(*SLURM, "--retries", "0", fails=True, targets=["table1"])
+    assert re.search(r"Error in ensemble_cell \(.*method=mine\): FileNotFound", project.output)
+    (project.folder / "wanted").touch()
+    assert project.run(*SLURM, targets=["table1"]) == project.cells(study="ensembles") - ran
+
+
+def test_a_job_cancelled_in_mid_group(project):
+    expected = project.tables()["table1_cells.tsv"].splitlines()
+    add_to_method(project, "import os, time; time.sleep(0 if os.path.exists('go') else 2)")
+    project.config["ensembles"] |= {"ratios": [5], "methods": ["mine"]}
+    before = project.records()
+    process = project.start(*SLURM, "--retries", "0", "--cores", "1", targets=["table1"])
+    lines = iter(process.stdout.readline, "")
+    job = next(found[1] for line in lines if (found := re.search(r"SLURM jobid (\d+)", line)))
+    while process.poll() is None and project.records() == before:
+        time.sleep(0.05)
+    subprocess.run(["scancel", job], check=True)
+    process.communicate()
+    assert process.returncode
+    finished = project.records()
+
+    (project.folder / "go").touch()
+    assert len(project.run(*SLURM, targets=["table1"])) == 1
+    assert finished < project.records()
+    assert set(project.tables()["table1_cells.tsv"].splitlines()) < set(expected)
