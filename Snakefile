@@ -1,4 +1,4 @@
-"""Both studies, from genome files to tables and the report. See README.md and config.yaml."""
+# Both studies, from genome files to tables and the report. See README.md and config.yaml.
 
 import sys
 from pathlib import Path

@@ -1,10 +1,9 @@
-"""From the config's data sets to labelled windows.
-
-Needs: each data set's genome and annotation, or its labelled windows, as a path or a URL.
-Makes: work/encode/<name>.<key>/ with windows.npy, labels.npy and summary.json.
-
-In every rule the plan supplies the inputs and the step's settings; see fewsplice.workflow.plan.
-"""
+# From the config's data sets to labelled windows.
+#
+# Needs: each data set's genome and annotation, or its labelled windows, as a path or a URL.
+# Makes: work/encode/<name>.<key>/ with windows.npy, labels.npy and summary.json.
+#
+# In every rule the plan supplies the inputs and the step's settings; see fewsplice.workflow.plan.
 
 
 rule download:

@@ -1,8 +1,7 @@
-"""The cells of Table 1.
-
-Needs: each organism's windows and labels.
-Makes: one record for each (budget, organism, ratio, fold, method), under work/ensemble_cell/.
-"""
+# The cells of Table 1.
+#
+# Needs: each organism's windows and labels.
+# Makes: one record for each (budget, organism, ratio, fold, method), under work/ensemble_cell/.
 
 
 rule resample:

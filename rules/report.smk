@@ -1,8 +1,7 @@
-"""From the cells' records to what people read.
-
-Needs: the records of both studies' cells, and each data set's summary.
-Makes: everything under results/.
-"""
+# From the cells' records to what people read.
+#
+# Needs: the records of both studies' cells, and each data set's summary.
+# Makes: everything under results/.
 
 
 rule collect:
