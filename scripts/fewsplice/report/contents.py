@@ -34,7 +34,9 @@ _NAMES = {
 _TESTS = (
     "Verdicts use Nadeau and Bengio's corrected t-test over folds, with Holm's correction within a "
     "claim (two-tailed, 0.05). Ratios and sizes are nested, so they are averaged within a fold and "
-    "never counted as independent samples. The intervals describe these organisms only."
+    "never counted as independent samples. The intervals describe these organisms only. Both "
+    "texts leave details open, so a claim can fail through fewsplice's reading of a method as well "
+    "as through the data."
 )
 _PARTNER = (
     "Partner: the paper gives no threshold for the other view's low confidence in co-training. "
@@ -62,7 +64,8 @@ def _with_evidence(findings: Findings, overview: Table) -> list[Block]:
 def _paper_verdicts(study: Study) -> list[Block]:
     findings = verdict_tables.on_paper_claims(study)
     if study.name == "ensembles":
-        notes = [*table1.budget_notes(study), _PARTNER]
+        notes = table1.budget_notes(study)
+        notes += [_PARTNER] if any(map(study.partner, study.roles)) else []
     else:
         notes = table5_4.protocol_notes(study)
     if any(study.methods[name]["settings"].keys() - {"partner"} for name in study.roles):

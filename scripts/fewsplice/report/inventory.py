@@ -17,20 +17,27 @@ def dataset_counts(datasets: dict[str, Record]) -> Table:
 
     sets = list(datasets.values())
     sizes = {
-        "True sites asked for": "asked_true_sites",
-        "True sites in the set": "true_sites",
-        "Decoys in the set": "decoys",
+        "true sites asked for": "asked_true_sites",
+        "true sites": "true_sites",
+        "decoys": "decoys",
     }
-    counted = dict.fromkeys(name for dataset in sets for name in dataset["counts"])
-    rows = [
-        row_of("Kind of data", *map(dataset_kind, sets)),
-        *(row(label, [dataset[name] for dataset in sets]) for label, name in sizes.items()),
-        *(
-            row(f"In the input: {name.replace('_', ' ')}", [d["counts"].get(name) for d in sets])
-            for name in counted
-        ),
+    in_set = [row(label, [dataset[name] for dataset in sets]) for label, name in sizes.items()]
+    counted = dict.fromkeys(name for found in sets for name, n in found["counts"].items() if n)
+    in_input = [
+        row(
+            name.replace("gt_ag", "GT..AG").replace("_", " "), [d["counts"].get(name) for d in sets]
+        )
+        for name in counted
     ]
-    return Table("Counts", row_of("Data set", *map(species, datasets)), [Panel("", rows)])
+    return Table(
+        "Counts",
+        row_of("Data set", *map(species, datasets)),
+        [
+            Panel("In the studies' sets", [row_of("kind", *map(dataset_kind, sets)), *in_set]),
+            Panel("In the input files", in_input),
+        ],
+        notes=["A count that is zero in every input is not listed."],
+    )
 
 
 def dataset_origins(datasets: dict[str, Record]) -> Folded:

@@ -100,7 +100,7 @@ def _published_cell(verdict: Verdict) -> Cell:
     details = [f"in {cases - len(odd)} of {counted(cases, 'case')}"]
     if len(odd) == 1:
         details.append(f"exception: {odd[0]}")
-    word = "agrees" if verdict.claim.expects(verdict.overall.effect) else "disagrees"
+    word = "supports it" if verdict.claim.expects(verdict.overall.effect) else "contradicts it"
     return Cell(f"{word}, {signed(verdict.overall.effect)}", details=details)
 
 

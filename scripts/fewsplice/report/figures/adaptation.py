@@ -120,4 +120,4 @@ def pictures(study: Study) -> Iterator[Picture]:
     yield from alpha_beta_grid(study)
     features, size = _feature_sets(study)[0], study.axis("size")[0]
     keys = {name: _keys(study, features, target=name, size=size) for name in study.axis("target")}
-    yield precision_recall(study, keys, f"with {size:,} labels and {features} features")
+    yield precision_recall(study, keys, f"with {size:,} labels", f"{features} features")

@@ -35,8 +35,11 @@ def auprc_by_ratio(study: Study) -> Picture:
     panels = [_ratio_panel(study, condition_name(*when), *when) for when in study.conditions()]
     panels.append(_ratio_panel(published(study.name), "Published (other data)", "stated", "unsure"))
     columns = min(len(panels), 3)
+    figure = line_figure(study, panels, columns, "Decoys per true site", "auPRC")
+    for axes in figure.axes:
+        axes.set_xlim(left=0)
     return finish(
-        line_figure(study, panels, columns, "Decoys per true site", "auPRC"),
+        figure,
         "auprc_by_ratio",
         f"auPRC against class ratio, on {data_label(study)}",
         f"The mean over folds, then over {listed(map(species, study.axis('organism')))}. The last "
@@ -90,4 +93,4 @@ def pictures(study: Study) -> Iterator[Picture]:
         name: [k for k in study.keys(budget=budget, organism=name, ratio=ratio) if k[-1] in methods]
         for name in study.axis("organism")
     }
-    yield precision_recall(study, keys, f"at 1:{ratio} ({condition_name(budget, partner)})")
+    yield precision_recall(study, keys, f"at 1:{ratio}", condition_name(budget, partner))

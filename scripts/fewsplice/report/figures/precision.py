@@ -24,8 +24,8 @@ def _panel(study: Study, organism: str, keys: Iterable[Key]) -> LinePanel:
     )
 
 
-def precision_recall(study: Study, keys: dict[str, list[Key]], setting: str) -> Picture:
-    """One panel for each organism in `keys`; `setting` says which cells those are."""
+def precision_recall(study: Study, keys: dict[str, list[Key]], where: str, setting: str) -> Picture:
+    """One panel for each organism in `keys`; `where` and `setting` say which cells those are."""
     panels = [_panel(study, organism, found) for organism, found in keys.items() if found]
     columns = 2 if len(panels) == 4 else min(len(panels), 3)
     figure = line_figure(study, panels, columns, "Recall", "Precision")
@@ -34,6 +34,6 @@ def precision_recall(study: Study, keys: dict[str, list[Key]], setting: str) -> 
     return finish(
         figure,
         f"precision_recall_{study.name}",
-        f"Precision against recall, on {data_label(study)}",
-        f"Precision at each recall, as the mean over folds, {setting}.",
+        f"Precision against recall {where}, on {data_label(study)}",
+        f"Precision at each recall, as the mean over folds ({setting}).",
     )
