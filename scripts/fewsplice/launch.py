@@ -3,6 +3,7 @@
 Most jobs need under a second, so this file imports as little as it can.
 """
 
+import ctypes
 import gc
 import importlib
 import importlib.util
@@ -77,6 +78,14 @@ def _linux_peak_mb() -> float:
     return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
 
 
+def _keep_freed_memory() -> None:
+    """glibc returns each round's arrays to the system; faulting them in again is 30% of a cell."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        trim_threshold, mmap_threshold = -1, -3
+        mallopt(trim_threshold, 256 << 20)
+        mallopt(mmap_threshold, 32 << 20)
+
+
 def _import_this_package() -> None:
     """The copy that the job's key was computed from, whichever environment runs it."""
     spec = importlib.util.spec_from_file_location(
@@ -89,6 +98,7 @@ def _import_this_package() -> None:
 
 if __name__ == "__main__":
     gc.disable()  # imports make no garbage
+    _keep_freed_memory()
     _import_this_package()
     exit_status = run_step(*sys.argv[1:])
     sys.stdout.flush()
