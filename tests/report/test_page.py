@@ -136,6 +136,16 @@ def test_purity_pools_the_picks_of_folds_that_stop_at_different_rounds(monkeypat
     assert decoys == [[1, 0.5], [2, 0.75]]
 
 
+def test_purity_pools_neighbouring_rounds_of_a_long_run(monkeypatch):
+    study = gathered.ensembles(organisms=["one"], ratios=[4], folds=1, methods=["STEP"])
+    study["cells"][0]["picks"] = [[1, 1, 0, 0], [3, 0, 0, 0]] * 10
+    monkeypatch.setattr(ensembles, "finish", lambda figure, *_: figure)
+    (figure,) = ensembles.purity(Study(study))
+    purity, chance = figure.axes[0].lines
+    assert purity.get_xydata().tolist() == [[first + 0.5, 0.25] for first in range(1, 20, 2)]
+    assert list(chance.get_ydata()) == [0.2, 0.2]
+
+
 def test_a_logo_shows_information_in_bits():
     frequencies = np.array([[1, 0, 0, 0], [0.5, 0, 0.5, 0], [0.25] * 4])
     expected = [[2, 0, 0, 0], [0.5, 0, 0.5, 0], [0] * 4]

@@ -6,8 +6,8 @@ from fewsplice.report.wording import SPECIES, assignments, listed, species
 _DATA_NOTES = {
     "simulated": "The data are simulated: these values show that the workflow runs, and say "
     "nothing about real genomes or the published results.",
-    "user-supplied": "The data are user-supplied, and not known to be the sets behind the "
-    "published table: this is a test on other data, not a reproduction.",
+    "custom": "The data sets come from files named in the config, and are not known to be the ones "
+    "behind the published table: this is a test on other data, not a reproduction.",
     "rebuilt": "The data sets are rebuilt from public genomes, and are not the ones behind the "
     "published table: this is a test on other data, not a reproduction.",
 }
@@ -16,7 +16,7 @@ _DATA_NOTES = {
 def dataset_kind(dataset: Record) -> str:
     if dataset["simulated"]:
         return "simulated"
-    return "rebuilt" if dataset["catalogue"] else "user-supplied"
+    return "rebuilt" if dataset["catalogue"] else "custom"
 
 
 def data_kind(study: Study) -> str:

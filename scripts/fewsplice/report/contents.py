@@ -44,9 +44,10 @@ _PARTNER = (
     "asks for agreement only."
 )
 _EVIDENCE = (
-    "The effect is the first value less the second. 'p, paired' is the paper's uncorrected paired "
-    "t-test; the outcome follows 'p, Holm'. For a claim of no difference, each p tests the effect "
-    "against the nearer end of the margin."
+    "The effect is the first value less the second. The three p-values are from the plain paired "
+    "t-test that the paper uses, from Nadeau and Bengio's corrected test, and from that test after "
+    "Holm's correction, which decides the outcome. For a claim of no difference, they test against "
+    "the nearer end of the margin."
 )
 _NEWCOMERS = (
     "These are not the papers' claims. Each method is compared, within this run and on the same "

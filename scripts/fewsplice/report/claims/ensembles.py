@@ -49,7 +49,7 @@ def claims(study: Study, budget: str, partner: str) -> list[Claim]:
 
     def drift_of_baseline(ratio: int) -> Iterator[Case]:
         sides = ((at, lineup.get("LBE", "")) for at in (ratio, ratios[0]))
-        return cases_between(study, budget, f"LBE vs LBE at 1:{ratios[0]}", f"1:{ratio}", *sides)
+        return cases_between(study, budget, f"LBE vs itself at 1:{ratios[0]}", f"1:{ratio}", *sides)
 
     return [
         claim(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
+from matplotlib.ticker import EngFormatter
 
 from fewsplice.report.caveats import data_label
 from fewsplice.report.figures.canvas import (
@@ -43,11 +44,11 @@ def learning_curves(study: Study) -> Picture:
     targets, sizes = study.axis("target"), study.axis("size")
     panels = [_learning_panel(study, t, name) for name in _feature_sets(study) for t in targets]
     columns = min(len(targets), 4)
-    figure = line_figure(study, panels, columns, "Labels (thousands)", "auPRC (%)")
+    figure = line_figure(study, panels, columns, "Labelled windows", "auPRC (%)")
     for axes in figure.axes:
         axes.set_xscale("log")
         axes.set_xlim(sizes[0] / 1.2, sizes[-1] * 1.2)
-        axes.set_xticks(sizes, [f"{size / 1000:g}" for size in sizes])
+        axes.set_xticks(sizes, list(map(EngFormatter(sep=""), sizes)))
         axes.minorticks_off()
     return finish(
         figure,

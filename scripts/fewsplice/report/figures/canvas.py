@@ -79,10 +79,11 @@ class Picture:
 
 
 class LinePanel(NamedTuple):
-    """`lines` maps a legend entry to its x and y values."""
+    """`lines` maps a legend entry to its x and y values; `chance` is drawn as a dotted level."""
 
     title: str
     lines: Mapping[str, tuple[ArrayLike, ArrayLike]]
+    chance: float | None = None
 
 
 def house_style() -> AbstractContextManager[None]:
@@ -114,9 +115,14 @@ def panel_grid(
 
 
 def line_figure(
-    study: Study, panels: Sequence[LinePanel], columns: int, x_label: str, y_label: str
+    study: Study,
+    panels: Sequence[LinePanel],
+    columns: int,
+    x_label: str,
+    y_label: str,
+    one_scale: bool = True,
 ) -> Figure:
-    """Panels on one y scale from 0, with one legend below."""
+    """Panels with one legend below, by default on one y scale from 0."""
     figure, all_axes = panel_grid(len(panels), columns, max(1.7, 2.7 - len(panels) / 10), 0.9)
     look_of = dict(_LOOKS) | looks(study)
     handles: dict[str, Line2D] = {}
@@ -126,16 +132,19 @@ def line_figure(
             (handles[name],) = axes.plot(x, y, color=colour, linestyle=line, marker=marker)
             handles[name].set_markevery(1 + np.size(x) // 14 * 3)
             handles[name].set_zorder(3 if colour == BLACK else 2)  # baselines stay in sight
+        if panel.chance is not None:
+            axes.axhline(panel.chance, color=GREY, linestyle=":")
         axes.set_title(panel.title)
         axes.grid(axis="y", color="0.92", linewidth=0.6)
-        axes.tick_params(labelleft=index % columns == 0)
+        axes.tick_params(labelleft=index % columns == 0 or not one_scale)
         if index % columns == 0:
             axes.set_ylabel(y_label)
         if index + columns >= len(panels):
             axes.set_xlabel(x_label)
-    top = max(axes.dataLim.y1 for axes in all_axes)
-    for axes in all_axes:
-        axes.set_ylim(0, 1.04 * top or 1)
+    if one_scale:
+        top = max(axes.dataLim.y1 for axes in all_axes)
+        for axes in all_axes:
+            axes.set_ylim(0, 1.04 * top or 1)
     names = [name for name in look_of if name in handles]
     lines = [handles[name] for name in names]
     figure.legend(lines, names, loc="outside lower center", ncols=5, handlelength=2.8)

@@ -1,8 +1,10 @@
 """Figures of the ensembles study."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from fewsplice.report.caveats import data_label
@@ -12,6 +14,9 @@ from fewsplice.report.published import published
 from fewsplice.report.study import Study
 from fewsplice.report.wording import condition_name, listed, species
 
+# A round has few picks, so consecutive rounds are pooled into at most this many points.
+_PURITY_POINTS = 10
+
 
 def _methods(study: Study, partner: str) -> list[str]:
     """All methods but the paper's under the other reading of `partner`."""
@@ -20,6 +25,10 @@ def _methods(study: Study, partner: str) -> list[str]:
         for name in study.axis("method")
         if name not in study.roles or study.partner(name) in (None, partner)
     ]
+
+
+def _whole_number_ticks(axes: Axes) -> None:
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
 
 
 def _ratio_panel(study: Study, title: str, budget: str, partner: str) -> LinePanel:
@@ -33,17 +42,19 @@ def _ratio_panel(study: Study, title: str, budget: str, partner: str) -> LinePan
 
 def auprc_by_ratio(study: Study) -> Picture:
     panels = [_ratio_panel(study, condition_name(*when), *when) for when in study.conditions()]
-    panels.append(_ratio_panel(published(study.name), "Published (other data)", "stated", "unsure"))
+    theirs = _ratio_panel(published(study.name), "Published (other data)", "stated", "unsure")
+    panels.insert(2, theirs)  # at the end of the first row, so that a budget's panels share a row
     columns = min(len(panels), 3)
     figure = line_figure(study, panels, columns, "Decoys per true site", "auPRC")
     for axes in figure.axes:
         axes.set_xlim(left=0)
+        _whole_number_ticks(axes)
     return finish(
         figure,
         "auprc_by_ratio",
         f"auPRC against class ratio, on {data_label(study)}",
-        f"The mean over folds, then over {listed(map(species, study.axis('organism')))}. The last "
-        "panel is the published Table 1. Dashed lines are self-training.",
+        f"The mean over folds, then over {listed(map(species, study.axis('organism')))}, beside the "
+        "published Table 1. Dashed lines are self-training.",
     )
 
 
@@ -54,11 +65,15 @@ def _purity_panel(study: Study, budget: str, partner: str, ratio: int, decoys: b
         totals = np.zeros((max(map(len, picks), default=0), 4))
         for by_round in filter(None, picks):
             totals[: len(by_round)] += by_round
-        picked, right = totals[:, 2:].T if decoys else totals[:, :2].T
-        if len(rounds := np.flatnonzero(picked)):
-            lines[legend_name(study, method)] = (rounds + 1, right[rounds] / picked[rounds])
-    kind = "Decoys" if decoys else "True sites"
-    return LinePanel(f"{kind} at 1:{ratio}\n{condition_name(budget, partner)}", lines)
+        rounds = np.arange(len(totals))
+        block = rounds // max(math.ceil(len(rounds) / _PURITY_POINTS), 1)
+        picked, right = (np.bincount(block, n) for n in (totals.T[2:] if decoys else totals.T[:2]))
+        if len(kept := np.flatnonzero(picked)):
+            middles = np.bincount(block, rounds + 1) / np.bincount(block)
+            lines[legend_name(study, method)] = (middles[kept], right[kept] / picked[kept])
+    title = f"{'Decoys' if decoys else 'True sites'} at 1:{ratio}"
+    chance = (ratio if decoys else 1) / (ratio + 1)
+    return LinePanel(f"{title}\n{condition_name(budget, partner)}", lines, chance)
 
 
 def purity(study: Study) -> Iterator[Picture]:
@@ -71,16 +86,19 @@ def purity(study: Study) -> Iterator[Picture]:
     panels = [_purity_panel(study, *when, r, decoys) for when, decoys in rows for r in shown]
     if not any(panel.lines for panel in panels):
         return
-    figure = line_figure(study, panels, len(shown), "Round", "Share of picks right")
+    figure = line_figure(
+        study, panels, len(shown), "Round", "Share of picks right", one_scale=False
+    )
     for axes in figure.axes:
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        _whole_number_ticks(axes)
     yield finish(
         figure,
         "pseudo_label_purity",
         f"Purity of pseudo-labels by round, on {data_label(study)}",
-        "Of the unlabelled windows that a method picks as true sites in a round (last row: as "
-        "decoys), the share that really are, pooled over folds and organisms. A method learns from "
-        "its picks, so where a line is low it is being taught the wrong class.",
+        "Of the unlabelled windows that a method picks as true sites (last row: as decoys), the "
+        "share that really are, pooled over folds, organisms and neighbouring rounds. The dotted "
+        "line is a random pick, and each panel has its own scale. A line that sinks towards chance "
+        "is a method learning from its own mistakes. Without D, each mistake reaches every member.",
     )
 
 
