@@ -53,8 +53,8 @@ def auprc_by_ratio(study: Study) -> Picture:
         figure,
         "auprc_by_ratio",
         f"auPRC against class ratio, on {data_label(study)}",
-        f"The mean over folds, then over {listed(map(species, study.axis('organism')))}, beside the "
-        "published Table 1. Dashed lines are self-training.",
+        f"The mean over folds, then over {listed(map(species, study.axis('organism')))}, beside "
+        "the published Table 1. Dashed lines are self-training.",
     )
 
 
