@@ -10,6 +10,7 @@ min_version("9.27")
 # A checkout runs its own code, whatever copy of the package is installed.
 sys.path.insert(0, str(Path(workflow.basedir, "scripts")))
 
+from fewsplice.workflow.results import described_studies, target_files
 from fewsplice.workflow.session import cell_group, fill_plan, growing, new_plan, start_run
 
 
@@ -39,15 +40,15 @@ onstart:
 
 rule table1:
     input:
-        plan.outputs("ensemble_table", "provenance"),
+        lambda _: target_files(plan, "table1"),
 
 
 rule table5_4:
     input:
-        plan.outputs("adaptation_table", "provenance"),
+        lambda _: target_files(plan, "table5_4"),
 
 
 rule report:
     default_target: True
     input:
-        plan.outputs(*plan.jobs.keys() & {"ensemble_table", "adaptation_table", "report_page"}),
+        lambda _: target_files(plan, "report"),

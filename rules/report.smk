@@ -55,7 +55,6 @@ rule ensemble_table:
         ENVIRONMENT
     params:
         step=plan.step("ensemble_table"),
-        key=plan.key("ensemble_table"),
     shell:
         "{params.step} {log:q} {output:q} {input:q}"
 
@@ -75,14 +74,13 @@ rule adaptation_table:
         ENVIRONMENT
     params:
         step=plan.step("adaptation_table"),
-        key=plan.key("adaptation_table"),
     shell:
         "{params.step} {log:q} {output:q} {input:q}"
 
 
 rule provenance:
     input:
-        plan.inputs("provenance"),
+        lambda _: described_studies(plan, workflow.dag_settings.targets),
     output:
         "results/provenance.json",
     log:
@@ -92,7 +90,6 @@ rule provenance:
         ENVIRONMENT
     params:
         step=plan.step("provenance"),
-        key=plan.key("provenance"),
     shell:
         "{params.step} {log:q} {output:q} {input:q}"
 
@@ -116,6 +113,5 @@ rule report_page:
         ENVIRONMENT
     params:
         step=plan.step("report_page"),
-        key=plan.key("report_page"),
     shell:
         "{params.step} {log:q} {output:q} {input:q}"

@@ -76,7 +76,7 @@ def test_a_dropped_download(project):
 def test_a_failing_cell_shows_its_name_and_cause(project):
     project.append(
         "examples/weight_matrix.py",
-        "\n    def check_settings(self):\n        self._fit = lambda *_: 1 / 0\n",
+        "WeightMatrix._fit = lambda *_: 1 / 0\n",
     )
     project.config["ensembles"]["ratios"] = [5]
     project.run("--keep-going", fails=True, targets=["table1"])

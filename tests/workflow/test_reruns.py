@@ -123,7 +123,7 @@ def test_new_content_with_the_same_size_and_an_older_time(project):
     genome = project.folder / "in put/source.fa"
     genome.write_text(genome.read_text().replace("CCCC", "CCAC"))
     os.utime(genome, (1e9, 1e9))
-    assert project.run() == project.cells(study="adaptation")
+    assert project.run() == project.cells(study="adaptation") - project.cells(method="lr_target")
 
 
 def test_a_removed_ratio_and_method(project):

@@ -12,8 +12,12 @@ pytestmark = pytest.mark.skipif(
     reason="needs a running SLURM: see tests/local-slurm",
 )
 
-# Only the waits between status checks are shortened.
-HURRY = ("--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "2")
+# Only the waits are shortened.
+HURRY = (
+    "--slurm-init-seconds-before-status-checks=2",
+    "--seconds-between-status-checks=2",
+    "--latency-wait=2",
+)
 SLURM = ("--workflow-profile", "slurm", *HURRY)
 
 
@@ -29,7 +33,9 @@ def add_to_method(project, statement):
     )
 
 
-@pytest.mark.parametrize("profile", [SLURM, ("--profile", "profiles/slurm", *HURRY)], ids=str)
+@pytest.mark.parametrize(
+    "profile", [SLURM, ("--profile", "profiles/slurm", *HURRY)], ids=["replacing", "stacked"]
+)
 def test_same_bytes_in_few_submissions(project, profile):
     expected = project.tables()
     project.forget_results()
@@ -59,10 +65,11 @@ def test_a_failing_cell_is_named_and_its_group_keeps_the_others(project):
 
 def test_a_job_cancelled_in_mid_group(project):
     expected = project.tables()["table1_cells.tsv"].splitlines()
-    add_to_method(project, "import os, time; time.sleep(0 if os.path.exists('go') else 2)")
+    # The first cell to start finishes; the second would take ten minutes.
+    add_to_method(project, "import os; os.system('test -e go || mkdir first || sleep 600')")
     project.config["ensembles"] |= {"ratios": [5], "methods": ["mine"]}
     before = project.records()
-    process = project.start(*SLURM, "--retries", "0", "--cores", "1", targets=["table1"])
+    process = project.start(*SLURM, "--retries", "0", targets=["table1"])
     lines = iter(process.stdout.readline, "")
     job = next(found[1] for line in lines if (found := re.search(r"SLURM jobid (\d+)", line)))
     while process.poll() is None and project.records() == before:

@@ -5,9 +5,9 @@ from typing import Any
 
 from fewsplice.protocol.adaptation import OWN_FEATURES
 from fewsplice.workflow.datasets import plan_dataset
-from fewsplice.workflow.gathering import plan_gather
 from fewsplice.workflow.methods import Method
 from fewsplice.workflow.plan import Job, Plan
+from fewsplice.workflow.results import plan_gather
 
 
 def plan_adaptation(plan: Plan) -> Job:

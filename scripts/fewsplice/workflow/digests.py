@@ -46,6 +46,11 @@ def code_digest(path: Path) -> str:
     return digest([sorted(code.values()), versions])
 
 
+@cache
+def step_digest(rule: str) -> str:
+    return code_digest(module_path(f"fewsplice.steps.{rule}"))
+
+
 def module_path(module: str) -> Path:
     return PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
 

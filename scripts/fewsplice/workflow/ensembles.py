@@ -4,8 +4,8 @@ from itertools import product
 
 from fewsplice.errors import InputError
 from fewsplice.workflow.datasets import plan_dataset
-from fewsplice.workflow.gathering import plan_gather
 from fewsplice.workflow.plan import Job, Plan
+from fewsplice.workflow.results import plan_gather
 
 
 def plan_ensembles(plan: Plan) -> Job:

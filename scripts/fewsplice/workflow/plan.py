@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from fewsplice.workflow.config import Config
-from fewsplice.workflow.digests import PACKAGE, code_digest, digest, module_path
+from fewsplice.workflow.digests import PACKAGE, digest, step_digest
 from fewsplice.workflow.methods import Method, resolve_method
 
 KEY_LENGTH = 12
@@ -63,7 +63,7 @@ class Plan:
         digest of the step's own code.
         """
         if code is None:
-            code = [code_digest(module_path(f"fewsplice.steps.{rule}")), self.environment]
+            code = [step_digest(rule), self.environment]
         key = digest([rule, inputs, code, also, settings])[:KEY_LENGTH]
         settings |= unkeyed or {}
         outputs, log = self.patterns[rule]
@@ -105,13 +105,6 @@ class Plan:
 
     def inputs(self, rule: str) -> Callable[[Any], list[str]]:
         return lambda wildcards: self.job(rule, wildcards.get("key")).inputs
-
-    def outputs(self, *rules: str) -> Callable[[Any], list[str]]:
-        return lambda _: [path for rule in rules for path in self.job(rule).outputs]
-
-    def key(self, rule: str) -> Callable[[Any], str]:
-        """For a rule whose files have fixed names, and so need the key as a param."""
-        return lambda _: self.job(rule).key
 
     def job(self, rule: str, key: str | None = None) -> Job:
         if (key or rule) not in self.jobs:

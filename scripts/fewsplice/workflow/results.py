@@ -1,44 +1,84 @@
-"""The jobs that write `results/`."""
+"""The jobs that bring the cells together and write `results/`.
+
+The results have fixed names, so they can carry no key. The key of a gathered study covers all that
+they depend on instead, and every target asks for that file too.
+"""
 
 import json
 from collections import defaultdict
+from collections.abc import Collection
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
 from fewsplice import __version__
 from fewsplice.launch import USAGE_MARK
-from fewsplice.workflow.digests import PACKAGE, data_digest
+from fewsplice.workflow.datasets import Dataset
+from fewsplice.workflow.digests import PACKAGE, data_digest, step_digest
 from fewsplice.workflow.plan import Job, Plan
 
-TABLE_RULE = {"ensembles": "ensemble_table", "adaptation": "adaptation_table"}
+_TABLE_RULE = {"ensembles": "ensemble_table", "adaptation": "adaptation_table"}
 _STUDY_OF_TARGET = {"table1": "ensembles", "table5_4": "adaptation"}
 
 
-def plan_results(plan: Plan, gathered: dict[str, Job], targets: set[str]) -> None:
-    files = {study: job.outputs[0] for study, job in gathered.items()}
-    shipped = data_digest(PACKAGE / "report")
-    for study, file in files.items():
-        plan.add(TABLE_RULE[study], [file], also=shipped)
+def plan_gather(
+    plan: Plan, study: str, datasets: dict[str, Dataset], parts: dict[str, list[Job]]
+) -> Job:
+    """Collect each named part of the cells, then gather the parts. On SLURM a part is one job."""
+    config = plan.config
+    collected = [
+        plan.add("collect", [cell.outputs[0] for cell in cells], study=study, part=part).outputs[0]
+        for part, cells in parts.items()
+    ]
+    writers = map(step_digest, (_TABLE_RULE[study], "provenance", "report_page"))
+    return plan.add(
+        "gather",
+        [dataset.summary for dataset in datasets.values()] + collected,
+        # As text, since the order of the config's maps shows in the results.
+        also=[*writers, data_digest(PACKAGE / "report"), __version__, json.dumps(config)],
+        study=study,
+        seed=config["seed"],
+        site=config["site"],
+        imbalance=config["imbalance"],
+        config=config[study],
+        methods={name: plan.method(name).description() for name in config[study]["methods"]},
+        datasets={name: dataset.details for name, dataset in datasets.items()},
+    )
 
-    # Asking for one table must not start the other study, nor forget it if it has finished.
-    asked = {_STUDY_OF_TARGET.get(target) for target in targets or {"all"}}
-    covered = [f for study, f in files.items() if asked & {study, None} or Path(f).exists()]
+
+def plan_results(plan: Plan, gathered: dict[str, Job]) -> None:
+    files = [job.outputs[0] for job in gathered.values()]
     methods = (name for study in gathered for name in plan.config[study]["methods"])
     [provenance] = plan.add(
         "provenance",
-        covered,
-        also=__version__,
+        files,
         config=plan.config,
         method_code={name: plan.method(name).code for name in methods},
         snakemake=metadata.version("snakemake"),
     ).outputs
-    plan.add(
-        "report_page",
-        [provenance, *files.values()],
-        also=shipped,
-        unkeyed={"usage": lambda: usage_by_rule(plan)},
-    )
+    for study, job in gathered.items():
+        plan.add(_TABLE_RULE[study], job.outputs)
+    plan.add("report_page", [provenance, *files], unkeyed={"usage": lambda: usage_by_rule(plan)})
+
+
+def target_files(plan: Plan, target: str) -> list[str]:
+    if target in _STUDY_OF_TARGET:
+        jobs = [plan.job(_TABLE_RULE[_STUDY_OF_TARGET[target]])]
+    else:
+        jobs = [plan.jobs[r] for r in (*_TABLE_RULE.values(), "report_page") if r in plan.jobs]
+    files = [path for job in jobs for path in job.inputs + job.outputs]
+    return list(dict.fromkeys(files + plan.job("provenance").outputs))
+
+
+def described_studies(plan: Plan, targets: Collection[str]) -> list[str]:
+    """The inputs of the provenance. One table must not start the other study, nor forget it."""
+    asked = {_STUDY_OF_TARGET.get(target) for target in targets or ["report"]}
+    return [
+        path
+        for study, rule in _TABLE_RULE.items()
+        for path in (plan.jobs[rule].inputs if rule in plan.jobs else ())
+        if asked & {study, None} or Path(path).exists()
+    ]
 
 
 def usage_by_rule(plan: Plan) -> dict[str, dict[str, float]]:

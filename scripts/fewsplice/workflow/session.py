@@ -12,6 +12,7 @@ from snakemake.settings.types import DeploymentMethod
 
 from fewsplice.errors import InputError
 from fewsplice.files import sha256_of
+from fewsplice.workflow.adaptation import plan_adaptation
 from fewsplice.workflow.config import checked_config
 from fewsplice.workflow.ensembles import plan_ensembles
 from fewsplice.workflow.plan import Plan
@@ -54,12 +55,8 @@ def fill_plan(plan: Plan, workflow: Any) -> None:
         if plan.config["ensembles"]["organisms"]:
             gathered["ensembles"] = plan_ensembles(plan)
         if plan.config["adaptation"]["targets"]:
-            from fewsplice.workflow.adaptation import plan_adaptation
-
             gathered["adaptation"] = plan_adaptation(plan)
-    plan_results(
-        plan, gathered, set(workflow.dag_settings.targets if workflow.dag_settings else ())
-    )
+    plan_results(plan, gathered)
 
 
 def cell_group(workflow: Any) -> str | None:
