@@ -1,8 +1,10 @@
 """The model before training: the data's own composition, tilted by textbook biology."""
 
+from collections.abc import Collection
+
 import numpy as np
 
-from fewsplice.dna import BASES, UNKNOWN, Codes, encode, reverse_complement
+from fewsplice.dna import BASES, UNKNOWN, Codes
 from fewsplice.learners.encoding import kmer_codes
 from fewsplice.learners.motif import layout
 from fewsplice.learners.motif.model import GeneModel
@@ -10,71 +12,108 @@ from fewsplice.learners.motif.smoothing import conditional, refine
 from fewsplice.learners.motif.trellis import CHAIN_WORDS, MOTIF_WORDS, STATES
 
 # Tilts multiply the odds of A, C, G and T.
-GC_RICH = np.array([1, 1.15, 1.15, 1])
-T_RICH = np.array([1, 0.87, 0.87, 1.15])
-PYRIMIDINE_RICH = np.array([0.8, 1, 0.7, 1.4])
-# Codons tend to read purine, not G, pyrimidine.
-CODON = np.array([[1.1, 0.9, 1.3, 0.8], [1.15, 1.1, 0.8, 1], [0.9, 1.1, 1, 1]])
-STOP_CODONS = (b"TAA", b"TAG", b"TGA")
-STOP_IN_FRAME = 1e-3
+T_RICH = (1, 0.87, 0.87, 1.15)
+BODY_TILTS = (
+    T_RICH,
+    (1.5, 1, 1, 1.5),
+    (1.3, 0.8, 1.2, 0.8),
+    (0.8, 1.2, 0.8, 1.3),
+    (1, 1.5, 1.5, 1),
+)
+SPACER_TILT = (0.8, 1, 0.7, 1.4)
+WOBBLE_TILT = (1, 1.8, 1.8, 1)
+
 # The spliceosome takes the first AG after the branch point.
+ENDS_WITH_AG = slice(4 * BASES.index("A") + BASES.index("G"), None, 16)
 SKIPPED_AG = 0.1
-# How much each letter of a signal's pattern is favoured; ANCHOR means that it must match.
-ANCHOR = 1e6
+
+# How strongly each letter of a signal's pattern is favoured.
+MUST = 1e6
 CONSENSUS = {
-    "donor": [1.5, 3, 6, ANCHOR, ANCHOR, 5, 4, 8, 3],
-    "acceptor": [2] * 10 + [1, 20, ANCHOR, ANCHOR, 2, 1, 1],
-    "branch": [1, 3, ANCHOR, 1, ANCHOR, 3, 1],
+    "donor": [1.5, 3, 6, MUST, MUST, 5, 4, 8, 3],
+    "acceptor": [2] * 10 + [1, 20, MUST, MUST, 2, 1, 1],
+    "near_acceptor": [1, 1, 1, 20, MUST, MUST, 2, 1, 1],
+    "branch_point": [1, 3, MUST, 1, MUST, 3],
 }
+
+# The standard code from AAA to TTT, and the rough percentage of each amino acid in proteins.
+GENETIC_CODE = "KNKNTTTTRSRSIIMIQHQHPPPPRRRRLLLLEDEDAAAAGGGGVVVV*Y*YSSSS*CWCLFLF"
+AMINO_ACID_PERCENT = {
+    amino_acid: percent
+    for percent, amino_acids in enumerate(
+        ["", "W", "CHM", "Y", "FNQ", "DIPR", "GKTV", "AE", "S", "L"]
+    )
+    for amino_acid in amino_acids
+} | {"*": 0.003}
+
 BACKGROUND_CAUTION = (3, 5, 8, 12, 20)
 
 
-def prior_model(windows: Codes) -> GeneModel:
-    words = kmer_codes(windows, 5)[kmer_codes(windows // UNKNOWN, 5) == 0]
-    counts = np.bincount(words, minlength=CHAIN_WORDS)[None]
-    short_counts = counts.reshape(1, -1, MOTIF_WORDS).sum(axis=1)
+def count_words(sequences: Codes) -> np.ndarray:
+    """How often each of the chains' words occurs."""
+    known = kmer_codes(sequences // UNKNOWN, 5) == 0
+    return np.bincount(kmer_codes(sequences, 5)[known], minlength=CHAIN_WORDS)
+
+
+def prior_model(word_counts: np.ndarray, without: Collection[str] = ()) -> GeneModel:
+    triplet_counts = word_counts.reshape(-1, MOTIF_WORDS).sum(axis=0)
+    background = _chain_of(word_counts, BACKGROUND_CAUTION)
+    chains = conditional(background * _chain_tilts())
+    if "genetic_code" not in without and "reading_frame" not in without:
+        codons = _codon_usage(triplet_counts + 10)
+        # What the data says about context beyond the codon counts at half strength.
+        context = np.sqrt(background / _chains_by_phase(triplet_counts + 10))
+        antisense = codons.reshape(4, 4, 4)[::-1, ::-1, ::-1].T
+        for states, usage in ((layout.CODING, codons), (layout.ANTISENSE, antisense)):
+            chains[list(states)] = conditional(_chains_by_phase(usage) * context)
+    motifs = _chain_of(triplet_counts, BACKGROUND_CAUTION[:3]) * _motif_tilts(without)
     return GeneModel(
-        layout.prior_start()[None],
-        layout.prior_moves(),
+        layout.prior_start(),
+        layout.prior_moves(without),
         layout.prior_landings(),
-        conditional(_background(counts, BACKGROUND_CAUTION) * _chain_tilts()),
-        conditional(_background(short_counts, BACKGROUND_CAUTION[:3]) * _motif_tilts()),
+        chains,
+        conditional(motifs),
     )
 
 
-def _background(counts: np.ndarray, caution: tuple[int, ...]) -> np.ndarray:
-    return refine(np.full(counts.shape, 0.25), counts, caution)
+def _chain_of(counts: np.ndarray, caution: tuple[int, ...]) -> np.ndarray:
+    return refine(np.full((1, len(counts)), 0.25), counts[None], caution)
 
 
-def _ending_with(codes: Codes) -> slice:
-    """The columns of all the words that end with these bases."""
-    return slice(int(kmer_codes(codes[None], len(codes))[0, 0]), None, 4 ** len(codes))
+def _codon_usage(triplet_counts: np.ndarray) -> np.ndarray:
+    """Share each amino acid among its codons, favouring those common in the data."""
+    amino_acids = np.array(list(GENETIC_CODE))
+    synonymous = amino_acids[:, None] == amino_acids
+    weights = np.sqrt(triplet_counts) * np.tile(WOBBLE_TILT, 16)
+    percent = np.array([AMINO_ACID_PERCENT[amino_acid] for amino_acid in GENETIC_CODE])
+    return percent * weights / (synonymous * weights).sum(axis=1)
+
+
+def _chains_by_phase(codons: np.ndarray) -> np.ndarray:
+    """The three chains that emit independent codons with these frequencies."""
+    prefixes = (codons.reshape(1, 4**length, -1).sum(axis=2) for length in (1, 2, 3))
+    return np.vstack([np.tile(conditional(row), CHAIN_WORDS // row.size) for row in prefixes])
 
 
 def _chain_tilts() -> np.ndarray:
     by_base = np.ones((STATES, 4))
-    by_base[list(layout.CODING[0])] = CODON * GC_RICH
-    by_base[list(layout.CODING[1])] = CODON * GC_RICH**2
-    by_base[list(layout.ANTISENSE)] = CODON[::-1, ::-1] * GC_RICH
-    by_base[[layout.HEAD, layout.BODY[0], layout.TAIL]] = T_RICH
-    by_base[layout.BODY[1]] = GC_RICH**-3
-    by_base[list(layout.SPACER)] = PYRIMIDINE_RICH
+    by_base[[layout.HEAD, layout.TAIL]] = T_RICH
+    by_base[list(layout.BODY)] = BODY_TILTS
+    by_base[list(layout.SPACER)] = SPACER_TILT
     tilts = np.tile(by_base, CHAIN_WORDS // 4)
-    for stop in map(encode, STOP_CODONS):
-        tilts[[codon[2] for codon in layout.CODING], _ending_with(stop)] *= STOP_IN_FRAME
-        tilts[layout.ANTISENSE[2], _ending_with(reverse_complement(stop))] *= STOP_IN_FRAME
-    tilts[layout.SPACER, _ending_with(encode(b"AG"))] *= SKIPPED_AG
+    tilts[layout.SPACER, ENDS_WITH_AG] *= SKIPPED_AG
     return tilts
 
 
-def _motif_tilts() -> np.ndarray:
+def _motif_tilts(without: Collection[str]) -> np.ndarray:
     by_base = [
         [favour if base in layout.MATCHES[letter] else 1 for base in BASES]
         for name, pattern in layout.SIGNALS.items()
         for letter, favour in zip(filter(str.isalpha, pattern), CONSENSUS[name], strict=True)
     ]
     tilts = np.tile(np.array(by_base, float), MOTIF_WORDS // 4)
+    if "consensus" in without:
+        return np.where(tilts == MUST, MUST, 1)
     anchor = layout.GEOMETRY.row[layout.ACCEPTOR]
-    tract = slice(anchor + layout.GEOMETRY.first[layout.ACCEPTOR], anchor - 1)
-    tilts[tract, _ending_with(encode(b"AG"))] *= SKIPPED_AG
+    tilts[anchor + layout.GEOMETRY.first[layout.ACCEPTOR] : anchor - 1, ENDS_WITH_AG] *= SKIPPED_AG
     return tilts

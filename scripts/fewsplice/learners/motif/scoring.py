@@ -16,7 +16,7 @@ LEAST_TRUE, LEAST_DECOY = 1e-20, 1e-4
 
 def score_windows(model: GeneModel, windows: Codes, site: str) -> np.ndarray:
     """The log-odds that each window's dinucleotide is a true site."""
-    return _log_odds(model, _run(model, windows, ANCHOR_COLUMN[site], 1, 0)[0])
+    return _log_odds(model, _run(model, windows, ANCHOR_COLUMN[site], 1, False)[0])
 
 
 def score_positions(model: GeneModel, codes: Codes, positions: np.ndarray) -> np.ndarray:
@@ -34,22 +34,22 @@ def score_positions(model: GeneModel, codes: Codes, positions: np.ndarray) -> np
         if start < 0:  # room for a signal that hangs over the contig's start
             start = -GAP
             piece = np.concatenate([np.full(GAP, UNKNOWN, np.uint8), piece])
-        trellis = _run(model, piece[None], 0, 1, 0)[1]
+        trellis = _run(model, piece[None], 0, 1, False)[1]
         inside = slice(bounds[block], bounds[block + 1])
-        posteriors[inside] = trellis.jump[positions[inside] + 1 - start]
+        posteriors[inside] = trellis.jump[positions[inside] + 1 - start].sum(axis=1)
     return _log_odds(model, posteriors)
 
 
-def expected_counts(model: GeneModel, windows: Codes, site: str, odds: np.ndarray) -> Tables:
-    """How often the windows use each parameter, their sites being `odds` times as likely."""
-    counts = _run(model, windows, ANCHOR_COLUMN[site], odds, 1)[2]
+def expected_counts(model: GeneModel, sequences: Codes, anchor: int, odds: np.ndarray) -> Tables:
+    """How often each parameter is used, with a site at `anchor` `odds` times as likely."""
+    counts = _run(model, sequences, anchor, odds, True)[2]
     return counts._replace(step=counts.step * model.tables.step)
 
 
 def _run(
-    model: GeneModel, sequences: Codes, anchor: int, odds: np.ndarray | float, weight: float
+    model: GeneModel, sequences: Codes, anchor: int, odds: np.ndarray | float, counting: bool
 ) -> tuple[np.ndarray, Trellis, Tables]:
-    """The posteriors at `anchor`, the last sequence's trellis, and the weighted counts."""
+    """The posteriors at `anchor`, the last sequence's trellis, and the counts if asked for."""
     tables = model.tables
     trellis = new_trellis(sequences.shape[1], GEOMETRY)
     counts = Tables(*(np.zeros(table.shape, np.float32) for table in tables))
@@ -62,7 +62,7 @@ def _run(
         np.require(sequences, np.uint8, "CWE"),  # any other kind of array compiles again
         anchor,
         np.full(len(sequences), odds, np.float32),
-        np.full(len(sequences), weight, np.float32),
+        counting,
         counts,
         posteriors,
     )

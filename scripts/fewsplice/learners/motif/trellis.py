@@ -41,7 +41,7 @@ class Tables(NamedTuple):
 class Geometry(NamedTuple):
     """Where signals can be. Offsets count from the last base of the anchor."""
 
-    anchored: np.ndarray  # for each word of up to three bases, the signal it anchors, or -1
+    anchored: np.ndarray  # for each word of up to three bases, a bit for each signal it anchors
     first: np.ndarray  # the offset of each signal's first base
     stop: np.ndarray  # the offset just past its last base
     row: np.ndarray  # the row of `motifs` at offset 0
@@ -66,7 +66,7 @@ def new_trellis(length: int, geometry: Geometry) -> Trellis:
         *np.empty((3, size), np.uint16),
         np.empty(size, np.float32),
         *np.empty((3, size, STATES), np.float32),
-        np.empty(size, np.float32),
+        np.empty((size, len(geometry.stop)), np.float32),
     )
 
 
@@ -195,9 +195,10 @@ def _read(codes: np.ndarray, geometry: Geometry, trellis: Trellis) -> None:
         unknown_run = unknown_run + 1 if word == 1 else 0
         trellis.words[t] = word if unknown_run < GAP else 0
         trellis.short_words[t] = short_word
-        signal = geometry.anchored[short_word]
-        if signal >= 0 and t + geometry.first[signal] >= 0:
-            trellis.ending[t + geometry.stop[signal]] |= 1 << signal
+        anchored = geometry.anchored[short_word]
+        for signal in range(len(geometry.stop) if anchored else 0):
+            if anchored >> signal & 1 and t + geometry.first[signal] >= 0:
+                trellis.ending[t + geometry.stop[signal]] |= 1 << signal
 
 
 @_compiled
@@ -222,7 +223,7 @@ def _forward(model: Tables, geometry: Geometry, trellis: Trellis, site: int, odd
                 for at in range(first, t):
                     row = geometry.row[signal] + at - anchor
                     weight *= model.motifs[row, trellis.short_words[at]] * trellis.scale[at]
-                trellis.jump[anchor] = weight
+                trellis.jump[anchor, signal] = weight
                 weight *= _total(_times(_row(trellis.forward, first), _row(model.leave, signal)))
                 here = _plus(here, _times(_row(model.land, signal), weight))
         _put(trellis.forward, t, here)
@@ -240,10 +241,12 @@ def _backward(model: Tables, step_back: np.ndarray, geometry: Geometry, trellis:
             if trellis.ending[t] >> signal & 1:
                 anchor = t - geometry.stop[signal]
                 first = anchor + geometry.first[signal]
-                weight = trellis.jump[anchor] * _total(_times(here, _row(model.land, signal)))
+                weight = trellis.jump[anchor, signal] * _total(
+                    _times(here, _row(model.land, signal))
+                )
                 onward = _times(_row(model.leave, signal), weight)
                 _add(trellis.backward, first, onward)
-                trellis.jump[anchor] = _total(_times(_row(trellis.forward, first), onward))
+                trellis.jump[anchor, signal] = _total(_times(_row(trellis.forward, first), onward))
         emission = _times(_row(model.chains, trellis.words[t - 1]), trellis.scale[t - 1])
         here, jumped = _times(here, emission), _row(trellis.backward, t - 1)
         if trellis.words[t - 1]:
@@ -254,14 +257,12 @@ def _backward(model: Tables, step_back: np.ndarray, geometry: Geometry, trellis:
 
 
 @_compiled
-def _count(
-    model: Tables, geometry: Geometry, trellis: Trellis, weight: float, counts: Tables
-) -> None:
+def _count(model: Tables, geometry: Geometry, trellis: Trellis, counts: Tables) -> None:
     """Add one sequence's expected counts. Those of `step` still lack the factor `model.step`."""
     forward, backward = trellis.forward, trellis.backward
-    _add(counts.start, 0, _times(_times(_row(forward, 0), _row(backward, 0)), weight))
+    _add(counts.start, 0, _times(_row(forward, 0), _row(backward, 0)))
     for t in range(1, len(trellis.words)):
-        word, after = trellis.words[t - 1], _times(_row(backward, t), weight)
+        word, after = trellis.words[t - 1], _row(backward, t)
         if word > 1:
             _add(counts.chains, word, _times(_row(trellis.stepped, t), after))
             onward = _times(_times(_row(model.chains, word), trellis.scale[t - 1]), after)
@@ -269,9 +270,9 @@ def _count(
                 _add(counts.step, state, _times(onward, forward[t - 1, state]))
         for signal in range(len(geometry.stop) if trellis.ending[t] else 0):
             anchor = t - geometry.stop[signal]
-            if trellis.ending[t] >> signal & 1 and trellis.jump[anchor] > 1e-4:
+            if trellis.ending[t] >> signal & 1 and trellis.jump[anchor, signal] > 1e-4:
                 first = anchor + geometry.first[signal]
-                mass = trellis.jump[anchor] * weight
+                mass = trellis.jump[anchor, signal]
                 for at in range(first, t):
                     row = geometry.row[signal] + at - anchor
                     counts.motifs[row, trellis.short_words[at]] += mass
@@ -290,16 +291,16 @@ def forward_backward(
     sequences: np.ndarray,
     site: int,
     odds: np.ndarray,
-    weights: np.ndarray,
+    counting: bool,
     counts: Tables,
     posteriors: np.ndarray,
 ) -> None:
-    """Fill in each sequence's posterior of the signal at `site`, and add its weighted counts."""
+    """Fill in each sequence's posterior of the signal at `site`, and add to `counts` if asked."""
     for i in range(len(sequences)):
         _read(sequences[i], geometry, trellis)
         trellis.jump[:] = 0
         _forward(model, geometry, trellis, site, odds[i])
         _backward(model, step_back, geometry, trellis)
-        posteriors[i] = trellis.jump[site]
-        if weights[i]:
-            _count(model, geometry, trellis, weights[i], counts)
+        posteriors[i] = trellis.jump[site].sum()
+        if counting:
+            _count(model, geometry, trellis, counts)
