@@ -1,6 +1,6 @@
 """Options that `sites`, `train`, `scan` and `evaluate` share."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
 
@@ -35,3 +35,15 @@ def add_output(parser: ArgumentParser, description: str) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="FILE", help=description
     )
+
+
+def add_threads(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--threads", type=_thread_count, default=1, metavar="N", help="cores to use (default: 1)"
+    )
+
+
+def _thread_count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"must be a whole number from 1 up, not {text!r}")
+    return int(text)

@@ -1,0 +1,92 @@
+"""A trained model and its file: a NumPy .npz archive of plain arrays and one JSON text."""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from xopen import xopen
+
+from fewsplice.annotate.calibration import KNOTS, Calibration
+from fewsplice.annotate.loci import TRAINED_LOCUS, TrainedLoci
+from fewsplice.dna import SITE_KINDS
+from fewsplice.errors import InputError
+from fewsplice.genome.reading import FilePath
+from fewsplice.genome.writing import open_output
+from fewsplice.learners.motif.model import GeneModel
+
+FORMAT_VERSION = 1
+MAX_MODEL_BYTES = 200_000_000
+
+
+@dataclass(frozen=True)
+class SpliceModel:
+    """One gene model for both kinds of site, and a calibration for each."""
+
+    genes: GeneModel
+    calibrations: dict[str, Calibration]
+    trained_loci: TrainedLoci
+    origin: dict[str, Any]
+
+    def save(self, path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
+        about = {
+            "format_version": FORMAT_VERSION,
+            "origin": self.origin,
+            "calibrations": {
+                kind: {"log_odds": each.log_odds.tolist(), "base_rate": each.base_rate}
+                for kind, each in self.calibrations.items()
+            },
+        }
+        arrays: dict[str, Any] = {
+            "about": np.array(json.dumps(about)),
+            "trained_loci": self.trained_loci,
+            **self.genes.to_arrays(),
+        }
+        archive = io.BytesIO()
+        np.savez_compressed(archive, **arrays)
+        with open_output(Path(path), inputs) as file:
+            file.write(archive.getvalue())
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        try:
+            return cls._from_arrays(_read_arrays(path))
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        except OSError as error:
+            raise InputError(f"{path}: cannot be read ({error.strerror or error})") from None
+        except Exception:  # zip, numpy and JSON each fail in several ways
+            raise InputError(f"{path}: is not a whole model from `fewsplice train`") from None
+
+    @classmethod
+    def _from_arrays(cls, arrays: dict[str, np.ndarray]) -> Self:
+        about = json.loads(arrays["about"].item())
+        if (version := about["format_version"]) != FORMAT_VERSION:
+            raise InputError(
+                f"has model format {version!r}, and this fewsplice reads format {FORMAT_VERSION}; "
+                "train it again"
+            )
+        calibrations = {}
+        for kind in SITE_KINDS:
+            stored = about["calibrations"][kind]
+            each = Calibration(np.array(stored["log_odds"], float), float(stored["base_rate"]))
+            usable = each.log_odds.shape == KNOTS.shape and np.isfinite(each.log_odds).all()
+            if not (usable and 0 < each.base_rate < 1):
+                raise InputError(f"the model's {kind} calibration is damaged")
+            calibrations[kind] = each
+        loci = arrays["trained_loci"].astype(TRAINED_LOCUS, casting="no").ravel()
+        return cls(GeneModel.from_arrays(arrays), calibrations, loci, dict(about["origin"]))
+
+
+def _read_arrays(path: FilePath) -> dict[str, np.ndarray]:
+    with xopen(path, "rb", threads=0) as file:
+        content = io.BytesIO(file.read(MAX_MODEL_BYTES))
+    if sum(member.file_size for member in zipfile.ZipFile(content).filelist) > MAX_MODEL_BYTES:
+        raise InputError(f"unpacks to more than the limit of {MAX_MODEL_BYTES:,} bytes")
+    content.seek(0)
+    with np.load(content, allow_pickle=False) as archive:
+        return dict(archive)
