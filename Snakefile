@@ -10,8 +10,15 @@ min_version("9.27")
 # A checkout runs its own code, whatever copy of the package is installed.
 sys.path.insert(0, str(Path(workflow.basedir, "scripts")))
 
-from fewsplice.workflow.results import described_studies, target_files
-from fewsplice.workflow.session import cell_group, fill_plan, growing, new_plan, start_run
+from fewsplice.workflow.results import result_files
+from fewsplice.workflow.session import (
+    cell_group,
+    fill_plan,
+    fresh_inputs,
+    growing,
+    new_plan,
+    start_run,
+)
 
 
 configfile: Path(workflow.basedir, "config.yaml")
@@ -40,15 +47,15 @@ onstart:
 
 rule table1:
     input:
-        lambda _: target_files(plan, "table1"),
+        lambda _: result_files(plan, "ensemble_table"),
 
 
 rule table5_4:
     input:
-        lambda _: target_files(plan, "table5_4"),
+        lambda _: result_files(plan, "adaptation_table"),
 
 
 rule report:
     default_target: True
     input:
-        lambda _: target_files(plan, "report"),
+        lambda _: result_files(plan),

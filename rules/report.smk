@@ -42,7 +42,7 @@ rule gather:
 
 rule ensemble_table:
     input:
-        plan.inputs("ensemble_table"),
+        fresh_inputs(workflow, plan, "ensemble_table"),
     output:
         tsv=report("results/table1.tsv", caption="captions/table1.rst", category="Tables"),
         cells="results/table1_cells.tsv",
@@ -56,12 +56,12 @@ rule ensemble_table:
     params:
         step=plan.step("ensemble_table"),
     shell:
-        "{params.step} {log:q} {output:q} {input:q}"
+        "{params.step} {log:q} {output:q} {input[0]:q}"
 
 
 rule adaptation_table:
     input:
-        plan.inputs("adaptation_table"),
+        fresh_inputs(workflow, plan, "adaptation_table"),
     output:
         tsv=report("results/table5_4.tsv", caption="captions/table5_4.rst", category="Tables"),
         cells="results/table5_4_cells.tsv",
@@ -75,12 +75,12 @@ rule adaptation_table:
     params:
         step=plan.step("adaptation_table"),
     shell:
-        "{params.step} {log:q} {output:q} {input:q}"
+        "{params.step} {log:q} {output:q} {input[0]:q}"
 
 
 rule provenance:
     input:
-        lambda _: described_studies(plan, workflow.dag_settings.targets),
+        fresh_inputs(workflow, plan, "provenance"),
     output:
         "results/provenance.json",
     log:
@@ -96,7 +96,7 @@ rule provenance:
 
 rule report_page:
     input:
-        plan.inputs("report_page"),
+        fresh_inputs(workflow, plan, "report_page"),
     output:
         page=report("results/report.html", caption="captions/page.rst", category="Report"),
         figures=report(

@@ -22,14 +22,22 @@ def run_step(rule: str, settings_json: str, log_path: str, *paths: str) -> int:
     from fewsplice.errors import InputError
 
     settings = json.loads(settings_json)
+    planned = settings.pop("planned", None)
     log: list[str] = []
     try:
         step = importlib.import_module(f"fewsplice.steps.{rule}")
         gc.enable()
         _record_logging(log)
         step.main(*map(Path, paths), **settings)
+        if planned and (edited := _edited_code(planned["code_time"], planned["user_files"])):
+            for output in filter(os.path.isfile, paths[: planned["outputs"]]):
+                Path(output).unlink()
+            raise InputError(f"{edited} changed while the workflow ran; start it again")
         log.append(USAGE_MARK + json.dumps(_usage()))
         status = 0
+    except KeyboardInterrupt:
+        log.append(f"{ERROR_MARK}{rule}: interrupted")
+        status = 130
     except Exception as error:
         import traceback
 
@@ -48,6 +56,13 @@ def run_step(rule: str, settings_json: str, log_path: str, *paths: str) -> int:
         print(f"{ERROR_MARK}{rule}: cannot write {log_path}: {error.strerror}", file=sys.stderr)
         return 1
     return status
+
+
+def _edited_code(code_time: int, user_files: list[str]) -> str | None:
+    """A file that the job ran and that is newer than its key, which it would falsify for good."""
+    ours = [m.__file__ for name, m in sys.modules.items() if name.startswith("fewsplice.")]
+    files = filter(None, ours + user_files)
+    return next((file for file in files if Path(file).stat().st_ctime_ns > code_time), None)
 
 
 def _record_logging(log: list[str]) -> None:

@@ -5,7 +5,7 @@ import yaml
 from snakemake.utils import update_config
 
 from fewsplice.errors import InputError
-from fewsplice.workflow.config import checked_config
+from fewsplice.workflow.config import checked_config, refuse_yaml_traps
 from fewsplice.workflow.methods import resolve_method
 
 CHECKOUT = Path(__file__).parents[2]
@@ -32,7 +32,8 @@ def check(text):
         ("ensembles: {ratios: ['1:5']}", "ensembles.ratios: '1:5' is not a whole number"),
         ("ensembles: {budgets: [scale]}", "ensembles.budgets: unknown value 'scale'.*'scaled'"),
         ("ensembles: {folds: 1}", "ensembles.folds: 1 is less than the minimum of 2"),
-        ("adaptation: {targets: [c_elegans]}", "c_elegans is also the source"),
+        ("adaptation: {sizes: [2,500]}", "adaptation.sizes: 2 windows hold no true site"),
+        ("ensembles:", "ensembles: it is empty"),
         ("{ensembles: {organisms: []}, adaptation: {targets: []}}", "both empty"),
         ("datasets: {mine: {genome: g.fa}}", "mine needs `windows`, or both"),
         ("datasets: {mine: {genome: g, anotation: a}}", "datasets.mine: unknown key.*'annotation'"),
@@ -75,3 +76,65 @@ def test_the_conda_environment_has_the_pinned_versions():
     pinned = (CHECKOUT / "envs/requirements.txt").read_text().split()
     environment = yaml.safe_load((CHECKOUT / "envs/environment.yaml").read_text())
     assert set(environment["dependencies"][-1]["pip"]) <= set(pinned)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("seed: 1\nensembles: {ratios: [1:5, 10]}", "line 2: YAML reads 1:5 in base 60; write 5"),
+        ("ensembles: {folds: 3}\nensembles: {ratios: [5]}", "line 2: `ensembles` is there twice"),
+        ("adaptation: {sizes: [160,000]}", "no commas"),
+    ],
+)
+def test_what_yaml_would_misread_is_refused(tmp_path, text, message):
+    (tmp_path / "mine.yaml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        refuse_yaml_traps(tmp_path / "mine.yaml")
+
+
+def write_files(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+PLAIN_CLASS = """
+class Mine:
+    def __init__(self, random_state, **settings): self.settings = settings
+    def fit(self, X, y): ...
+    def decision_function(self, X): return X[:, 0] * SIGN
+"""
+
+
+def test_two_users_methods_with_files_of_the_same_names(tmp_path):
+    for folder, name in (("one", "A"), ("two", "B")):
+        method = f"from my_util import {name} as SIGN" + PLAIN_CLASS
+        write_files(tmp_path / folder, {"m.py": method, "my_util.py": f"{name} = 1"})
+        resolved = resolve_method("mine", {"use": f"{folder}/m.py", "anything": 3}, tmp_path)
+        assert resolved.estimator.settings == {"anything": 3}
+
+
+def test_a_users_code_is_followed_through_links_and_relative_imports(tmp_path):
+    files = {
+        "lib/m.py": "from my_package.sub.a import SIGN" + PLAIN_CLASS,
+        "lib/my_package/sub/a.py": "from ..constants import SIGN",
+        "lib/my_package/constants.py": "SIGN = 1",
+    }
+    write_files(tmp_path, files)
+    (tmp_path / "m.py").symlink_to("lib/m.py")
+    found = resolve_method("mine", {"use": "m.py"}, tmp_path).user_files
+    assert set(found) == {tmp_path / name for name in files}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("class A:\n  def fit(self, X, y): ...", "A needs decision_function or predict_proba"),
+        ("def fit(:", "SyntaxError"),
+        ("SIGN = 1", "must define one class with a fit method"),
+    ],
+)
+def test_an_unusable_file_is_refused(tmp_path, text, message):
+    write_files(tmp_path, {"m.py": text})
+    with pytest.raises(InputError, match=f"^methods.mine: .*{message}"):
+        resolve_method("mine", {"use": "m.py"}, tmp_path)

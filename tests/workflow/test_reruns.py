@@ -131,3 +131,21 @@ def test_a_removed_ratio_and_method(project):
     assert project.run() == set()
     rows = [line.split("\t")[1:3] for line in project.tables()["table1.tsv"].splitlines()[1:]]
     assert rows == [["5", "LBE"], ["5", "mine"]]
+
+
+def test_a_table_asked_for_by_its_file_name(project):
+    before = project.tables()
+    project.config["seed"] = 1
+    ran = project.run("--rerun-triggers", "mtime", targets=["results/table1.tsv"])
+    assert ran == project.cells(study="ensembles")
+    assert project.tables()["table1.tsv"] != before["table1.tsv"]
+    assert '"seed": 1' in (project.folder / "results/provenance.json").read_text()
+
+
+def test_code_edited_during_a_run_leaves_no_result(project):
+    project.append(
+        "examples/weight_matrix.py",
+        "import sys\nif 'ensemble_cell' in sys.argv: open(__file__, 'a').write('#')\n",
+    )
+    assert project.run(fails=True, targets=["table1"]) == set()
+    assert "weight_matrix.py changed while the workflow ran" in project.output

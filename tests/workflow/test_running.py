@@ -48,7 +48,7 @@ def test_provenance_repeats_the_run_in_another_directory(project):
     genome = (project.folder / "in put/near.fa").read_bytes()
     assert provenance["datasets"]["near"]["sha256"]["genome"] == hashlib.sha256(genome).hexdigest()
     (project.folder / "again.json").write_text(json.dumps(provenance["config"]))
-    arguments = ("table1", "table5_4", "--configfile", "again.json", "--directory", "else where")
+    arguments = ("table1", "--configfile", "again.json", "table5_4", "--directory", "else where")
     fewsplice(project.folder, "run", *arguments)
     for name, text in project.tables().items():
         assert (project.folder / "else where/results" / name).read_text() == text
@@ -83,3 +83,9 @@ def test_the_default_grid(tmp_path):
     assert counts["download"] == "10"
     assert counts["ensemble_cell"] == str(5 * 13 * 10 * 10)
     assert counts["adaptation_cell"] == str(4 * 4 * 3 * 18)
+
+
+def test_a_target_with_the_sources_sequences_is_refused(fresh):
+    (fresh.folder / "in put/near.fa").write_bytes((fresh.folder / "in put/source.fa").read_bytes())
+    fresh.run(fails=True)
+    assert "near has the sequences of the source" in fresh.output

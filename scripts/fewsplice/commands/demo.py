@@ -2,33 +2,36 @@
 All other arguments go to Snakemake.
 """
 
+import signal
 import subprocess
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from fewsplice.commands.run import PIPELINE, add_arguments, snakemake_command
+from fewsplice.commands import run as workflow
 
-__all__ = ["add_arguments", "run"]
 
-_RESULTS = Path("demo", "results")
+def add_arguments(parser: ArgumentParser) -> None:
+    workflow.add_arguments(parser)
+    parser.add_argument("-d", "--directory", type=Path, default="demo", help="in place of demo/")
 
 
 def run(args: Namespace) -> int:
     arguments = list(args.snakemake_arguments)
-    config = str(PIPELINE / "examples" / "demo.yaml")
+    config = str(workflow.PIPELINE / "examples" / "demo.yaml")
     # Snakemake keeps only its last --configfile flag, so the user's files join the demo's.
     for index, argument in enumerate(arguments):
         flag, _, attached = argument.partition("=")
         if flag in ("--configfile", "--configfiles"):
             arguments[index : index + 1] = [flag, config, *filter(None, [attached])]
             break
-    command = snakemake_command(
-        ["--configfile", config, "--directory=demo", *arguments], args.slurm
-    )
-    status = subprocess.call(command)
+    defaults = ("--configfile", config, f"--directory={args.directory}")
+    # Ctrl-C reaches Snakemake too, and it must be left to unlock the directory.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    status = subprocess.call(workflow.snakemake_command(arguments, args.slurm, *defaults))
     if status == 0 and not {"-n", "--dry-run", "--dryrun", "--unlock"} & set(arguments):
-        for table in sorted(_RESULTS.glob("table*.md")):
+        results = args.directory / "results"
+        for table in sorted(results.glob("table*.md")):
             print(table.read_text(encoding="utf-8"))
-        print(f"These results are simulated. They are in {_RESULTS}/.", file=sys.stderr)
+        print(f"These results are simulated. They are in {results}/.", file=sys.stderr)
     return status

@@ -16,18 +16,28 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--slurm", action="store_true", help="submit the jobs to SLURM")
 
 
-def snakemake_command(arguments: list[str], slurm: bool) -> list[str]:
-    """`arguments` come last, so that they win."""
+def snakemake_command(arguments: list[str], slurm: bool, *defaults: str) -> list[str]:
+    """The user's `arguments` come last, so that they win over the profile and `defaults`."""
     profile = PIPELINE / "profiles" / ("slurm" if slurm else "default")
-    names_a_limit = any(
-        a.startswith(("-j", "--jobs", "--profile", "--workflow-p")) for a in arguments
-    )
+    limits = ("-j", "--jobs", "--profile", "--workflow-profile")
+    limited = slurm or any(argument.startswith(limits) for argument in arguments)
     return [
-        *(sys.executable, "-P", "-m", "snakemake"),
-        *([] if slurm or names_a_limit else ["--cores", "all"]),
+        *(sys.executable, "-P", "-m", "snakemake", *defaults),
+        *([] if limited else ["--cores", "all"]),
         *("--workflow-profile", str(profile), "--snakefile", str(PIPELINE / "Snakefile")),
-        *arguments,
+        *_targets_first(arguments),
     ]
+
+
+def _targets_first(arguments: list[str]) -> list[str]:
+    """Snakemake would take a target that follows --configfile for a second config file."""
+    targets: list[str] = []
+    others: list[str] = []
+    for argument in arguments:
+        follows_config = bool(others) and others[-1].endswith((".yaml", ".yml", ".json"))
+        is_target = argument in ("table1", "table5_4", "report") and (follows_config or not others)
+        (targets if is_target else others).append(argument)
+    return targets + others
 
 
 def run(args: Namespace) -> None:

@@ -30,11 +30,12 @@ def load_class(location: str) -> type:
 def _load_file(path: Path) -> Any:
     # Its folder goes on the path, so that it can import the files beside it, as a script can.
     sys.path.append(str(path.resolve().parent))
+    # Cached bytecode would miss an edit that keeps the file's size and the second of its time.
+    sys.dont_write_bytecode = True
     spec = importlib.util.spec_from_file_location(f"fewsplice_user_{path.stem}", path)
-    assert spec is not None
+    assert spec is not None and spec.loader is not None
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    # Compiled from source: cached bytecode misses an edit that keeps the size and the second.
-    exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    spec.loader.exec_module(module)
     return module
 
 

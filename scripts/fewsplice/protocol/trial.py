@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from fewsplice.dna import Codes
+from fewsplice.errors import InputError
 from fewsplice.learners.metrics import auprc, precision_at_recall
 from fewsplice.protocol.splits import Split, load_split
 
@@ -19,6 +20,7 @@ class Trial:
         self.training_labels = labels[training]
         self.y = self.training_labels.copy()
         self.y[len(split.labelled) :] = -1
+        self._labelled_true_sites = int((self.y == 1).sum())  # now: a method may write to y
         self.X_test = windows.take(split.test, axis=0)
         self._test_labels = labels[split.test]
 
@@ -33,10 +35,15 @@ class Trial:
             scores = np.asarray(method.decision_function(self.X_test))
         else:
             scores = np.asarray(method.predict_proba(self.X_test))[:, -1]
+        if scores.shape != self._test_labels.shape:
+            raise InputError(
+                f"the method must give one score a window, not an array of shape {scores.shape}; "
+                "does it take -1, which means unlabelled, for a third class?"
+            )
         settings = method.get_params(deep=False) if hasattr(method, "get_params") else {}
         return {
             "auprc": auprc(self._test_labels, scores),
-            "labelled_true_sites": int((self.training_labels[self.y >= 0] == 1).sum()),
+            "labelled_true_sites": self._labelled_true_sites,
             "training_windows": len(self.X),
             "test_windows": len(self.X_test),
             "settings": {name: _plain(value) for name, value in settings.items()},

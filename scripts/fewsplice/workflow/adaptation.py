@@ -3,6 +3,7 @@
 from itertools import product
 from typing import Any
 
+from fewsplice.errors import InputError
 from fewsplice.protocol.adaptation import OWN_FEATURES
 from fewsplice.workflow.datasets import plan_dataset
 from fewsplice.workflow.methods import Method
@@ -14,12 +15,18 @@ def plan_adaptation(plan: Plan) -> Job:
     study = plan.config["adaptation"]
     methods = [plan.method(name) for name in study["methods"]]
     datasets = {name: plan_dataset(plan, name) for name in (study["source"], *study["targets"])}
+    for target in study["targets"]:
+        if datasets[target].sequences == datasets[study["source"]].sequences:
+            raise InputError(
+                f"adaptation.targets: {target} has the sequences of the source, {study['source']}, "
+                "so its test windows would be trained on"
+            )
     source = list(datasets[study["source"]][:2])
     rows = [(features, method) for method in methods for features in _features(method, study)]
 
     parts: dict[str, list[Job]] = {}
     for target, size in product(study["targets"], study["sizes"]):
-        windows, labels, _, _ = datasets[target]
+        windows, labels = datasets[target][:2]
         [splits] = plan.add(
             "adaptation_split",
             [labels],

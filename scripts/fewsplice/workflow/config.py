@@ -53,6 +53,31 @@ def checked_config(raw: Config) -> Config:
     return config
 
 
+def refuse_yaml_traps(path: Path) -> None:
+    """What YAML would silently read as something else."""
+    pending = [yaml.compose(path.read_bytes(), yaml.SafeLoader)]
+    while node := pending and pending.pop():
+        place = f"{path}, line {node.start_mark.line + 1}"
+        if isinstance(node, yaml.MappingNode):
+            keys = [key.value for key, _ in node.value]
+            for index, (key, value) in enumerate(node.value):
+                if key.value in keys[:index]:
+                    raise InputError(
+                        f"{path}, line {key.start_mark.line + 1}: `{key.value}` is there twice, "
+                        "and the second would replace the first; join them"
+                    )
+                pending.append(value)
+        elif isinstance(node, yaml.SequenceNode):
+            pending += node.value
+        elif node.tag.endswith(":int") and ":" in node.value:
+            ratio = node.value.rpartition(":")[2]
+            raise InputError(f"{place}: YAML reads {node.value} in base 60; write {ratio} alone")
+        elif node.tag.endswith(":int") and re.fullmatch(r"0\d+", node.value):
+            raise InputError(
+                f"{place}: write numbers with no commas or leading 0, not {node.value}"
+            )
+
+
 def _check_studies(config: Config, datasets: Config) -> None:
     ensembles, adaptation, imbalance = (config[k] for k in ("ensembles", "adaptation", "imbalance"))
     if ensembles["organisms"] and max(ensembles["ratios"]) > imbalance:
@@ -62,10 +87,10 @@ def _check_studies(config: Config, datasets: Config) -> None:
         )
     if adaptation["targets"]:
         require_known("adaptation.source", "data set", adaptation["source"], datasets)
-        if adaptation["source"] in adaptation["targets"]:
+        if min(adaptation["sizes"]) <= imbalance:
             raise InputError(
-                f"adaptation.targets: {adaptation['source']} is also the source, "
-                "which would train on its test windows"
+                f"adaptation.sizes: {min(adaptation['sizes'])} windows hold no true site at "
+                f"1:{imbalance}; the least size is {imbalance + 1}, and numbers take no commas"
             )
     elif not ensembles["organisms"]:
         raise InputError("ensembles.organisms and adaptation.targets are both empty")
@@ -87,6 +112,8 @@ def _refuse(error: jsonschema.ValidationError) -> None:
     if error.validator == "additionalProperties":
         for name in value:
             require_known(key, "key", name, schema["properties"])
+    if error.validator == "required" and not value:
+        raise InputError(f"{key}: it is empty; give it keys, or leave it out")
     if error.validator == "enum":
         require_known(key, "value", value, schema["enum"])
     if error.validator == "type":

@@ -17,6 +17,7 @@ class Dataset(NamedTuple):
     labels: str
     summary: str
     details: dict[str, Any]
+    sequences: str  # the same for two data sets only if they are cut from the same file
 
 
 def plan_dataset(plan: Plan, name: str) -> Dataset:
@@ -56,7 +57,9 @@ def plan_dataset(plan: Plan, name: str) -> Dataset:
         simulated="simulate" in entry,
     ).outputs
     pinned = name not in config["datasets"] and all(map(_URL.match, origin.values()))
-    return Dataset(windows, labels, summary, {"origin": origin, "catalogue": pinned})
+    role = "windows" if "windows" in files else "genome"
+    details = {"origin": origin, "catalogue": pinned}
+    return Dataset(windows, labels, summary, details, sha256.get(role, files[role]))
 
 
 def _checked_digest(key: str, path: Path, expected: str | None) -> str:

@@ -4,12 +4,12 @@ import ast
 import hashlib
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from fewsplice.files import read_json, sha256_of, write_json
 
@@ -24,8 +24,13 @@ def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
+class Code(NamedTuple):
+    digest: str
+    user_files: list[Path]
+
+
 @cache
-def code_digest(path: Path) -> str:
+def code_of(path: Path) -> Code:
     """Covers the file, all that it imports from the project or from beside it, and libraries."""
     code, libraries, pending = {}, set(), [path]
     while pending:
@@ -34,21 +39,28 @@ def code_digest(path: Path) -> str:
             continue
         code[file], imports = _parse(file)
         is_users = not file.is_relative_to(PACKAGE)
-        for module in imports:
+        for level, module in imports:
             top = module.partition(".")[0]
+            folder = file.parents[level - 1] if level else path.parent
             if top == "fewsplice":
                 pending += _project_files(module)
-            elif is_users and (beside := _local_files(module, [path.parent, file.parent])):
+            elif is_users and (beside := _local_files(module, folder)):
                 pending += beside
             elif is_users or top in _NUMERICAL:
                 libraries.add(top)
     versions = {name: _version(name) for top in libraries for name in _installed().get(top, ())}
-    return digest([sorted(code.values()), versions])
+    user_files = [file for file in code if not file.is_relative_to(PACKAGE)]
+    return Code(digest([sorted(code.values()), versions]), user_files)
+
+
+def last_change(files: Iterable[Path]) -> int:
+    """By the file system's own clock, which a cluster's nodes share."""
+    return max((file.stat().st_ctime_ns for file in files), default=0)
 
 
 @cache
 def step_digest(rule: str) -> str:
-    return code_digest(module_path(f"fewsplice.steps.{rule}"))
+    return code_of(module_path(f"fewsplice.steps.{rule}")).digest
 
 
 def module_path(module: str) -> Path:
@@ -67,25 +79,25 @@ def _project_files(module: str) -> Iterator[Path]:
         yield module_path(module)
 
 
-def _local_files(module: str, folders: list[Path]) -> list[Path]:
+def _local_files(module: str, folder: Path) -> list[Path]:
     parts = module.split(".")
-    stems = [folder.joinpath(*parts[: n + 1]) for folder in folders for n in range(len(parts))]
+    stems = [folder.joinpath(*parts[: n + 1]) for n in range(len(parts))]
     files = (file for stem in stems for file in (Path(f"{stem}.py"), stem / "__init__.py"))
     return [file for file in files if file.is_file()]
 
 
 @cache
-def _parse(path: Path) -> tuple[str, list[str]]:
-    """A digest of the code without comments and docstrings, and what may be modules it imports."""
+def _parse(path: Path) -> tuple[str, list[tuple[int, str]]]:
+    """A digest of the code without comments and docstrings; the dots and name of each import."""
     tree = ast.parse(path.read_bytes(), path)
     imports = []
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
-            imports += [alias.name for alias in node.names]
+            imports += [(0, alias.name) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             prefix = f"{node.module}." if node.module else ""
-            imports += [prefix + alias.name for alias in node.names]
-            imports += [node.module] if node.module else []
+            imports += [(node.level, prefix + alias.name) for alias in node.names]
+            imports += [(node.level, node.module)] if node.module else []
         elif (
             isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef)
             and ast.get_docstring(node) is not None

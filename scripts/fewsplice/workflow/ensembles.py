@@ -20,7 +20,7 @@ def plan_ensembles(plan: Plan) -> Job:
 
     parts: dict[str, list[Job]] = {}
     for budget, organism, ratio in product(study["budgets"], datasets, study["ratios"]):
-        windows, labels, _, _ = datasets[organism]
+        windows, labels = datasets[organism][:2]
         [rows] = plan.add("resample", [labels], organism=organism, ratio=ratio).outputs
         names = {"budget": budget, "organism": organism, "ratio": ratio}
         [splits] = plan.add(

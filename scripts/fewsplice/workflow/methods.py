@@ -1,14 +1,17 @@
 """From a method's name in the config to its class, its checked settings and its code's digest."""
 
 import inspect
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from fewsplice.errors import InputError
 from fewsplice.methods import METHODS, PAPER_METHODS
-from fewsplice.methods.loading import load_class
+from fewsplice.methods.loading import build_method, load_class
 from fewsplice.workflow.config import require_known
-from fewsplice.workflow.digests import code_digest, module_path
+from fewsplice.workflow.digests import code_of, module_path
 
 
 class Method(NamedTuple):
@@ -17,6 +20,7 @@ class Method(NamedTuple):
     settings: dict[str, Any]
     location: str
     code: str
+    user_files: list[Path]
     estimator: Any
 
     def description(self) -> dict[str, Any]:
@@ -32,7 +36,7 @@ def resolve_method(name: str, entry: dict[str, Any], start: Path) -> Method:
     use = settings.pop("use", name)
     stem, suffix, class_name = use.rpartition(".py")
     if suffix:
-        path = start / Path(stem + suffix).expanduser()
+        path = (start / Path(stem + suffix).expanduser()).resolve()
         location = f"{path}{class_name}"
         if not path.is_file():
             raise InputError(f"{key}.use: there is no file {path}")
@@ -42,16 +46,39 @@ def resolve_method(name: str, entry: dict[str, Any], start: Path) -> Method:
         path = module_path(location.partition(":")[0])
 
     try:
-        method_class = load_class(location)
+        with _own_imports(path.parent if suffix else None):
+            estimator = _checked_estimator(key, location, settings)
+        code, user_files = code_of(path)
     except Exception as error:
-        raise InputError(f"{key}: cannot load {use}: {type(error).__name__}: {error}") from error
-    for setting in settings:
-        require_known(key, "setting", setting, inspect.signature(method_class).parameters)
+        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+        cause = " ".join(str(error).split()).removeprefix(f"{key}: ")
+        raise InputError(f"{key}: {kind}{cause}") from error
+    code = f"{type(estimator).__name__} {code}"
+    return Method(name, use, settings, location, code, user_files, estimator)
+
+
+def _checked_estimator(key: str, location: str, settings: dict[str, Any]) -> Any:
+    parameters = inspect.signature(load_class(location)).parameters
+    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+        for setting in settings:
+            require_known(key, "setting", setting, parameters)
+    estimator = build_method(location, settings, random_state=0)
+    if not (hasattr(estimator, "decision_function") or hasattr(estimator, "predict_proba")):
+        raise InputError(f"{type(estimator).__name__} needs decision_function or predict_proba")
+    if hasattr(estimator, "check_settings"):
+        estimator.check_settings()
+    return estimator
+
+
+@contextmanager
+def _own_imports(folder: Path | None) -> Iterator[None]:
+    """Forget what a user's file imported from beside it: the next may have files of those names."""
+    path, known = sys.path.copy(), set(sys.modules)
     try:
-        estimator = method_class(**settings)
-        if hasattr(estimator, "check_settings"):
-            estimator.check_settings()
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{key}: {error}") from error
-    code = f"{method_class.__name__} {code_digest(path)}"
-    return Method(name, use, settings, location, code, estimator)
+        yield
+    finally:
+        sys.path[:] = path
+        for name in set(sys.modules) - known if folder else ():
+            top = Path(str(folder), name.partition(".")[0])
+            if top.is_dir() or top.with_suffix(".py").is_file():
+                del sys.modules[name]

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from fewsplice.workflow.config import Config
-from fewsplice.workflow.digests import PACKAGE, digest, step_digest
+from fewsplice.workflow.digests import PACKAGE, digest, last_change, step_digest
 from fewsplice.workflow.methods import Method, resolve_method
 
 KEY_LENGTH = 12
@@ -28,11 +28,18 @@ class Job:
     log: str
     settings: dict[str, Any]
     python: str
+    code_time: int
+    user_files: Sequence[Path] = ()
 
     def __str__(self) -> str:
         """The start of the job's shell command."""
+        planned = {
+            "code_time": self.code_time,
+            "user_files": list(map(str, self.user_files)),
+            "outputs": len(self.outputs),
+        }
         # A function stands for a value that is known only once the earlier jobs have run.
-        settings = json.dumps(self.settings, default=lambda function: function())
+        settings = json.dumps(self.settings | {"planned": planned}, default=lambda known: known())
         return shlex.join([self.python, "-P", str(PACKAGE / "launch.py"), self.rule, settings])
 
 
@@ -43,6 +50,7 @@ class Plan:
         self.start = start
         self.python = python
         self.environment = environment
+        self.code_time = last_change(PACKAGE.rglob("[!.]*.py"))
         self.jobs: dict[str, Job] = {}
         self.patterns: dict[str, tuple[list[str], str]] = {}
         self._methods: dict[str, Method] = {}
@@ -69,9 +77,8 @@ class Plan:
         outputs, log = self.patterns[rule]
         wildcards = _Wildcards(settings, key=key)
         outputs = [pattern.format_map(wildcards) for pattern in outputs]
-        job = Job(
-            rule, key, list(inputs), outputs, log.format_map(wildcards), settings, self.python
-        )
+        log = log.format_map(wildcards)
+        job = Job(rule, key, list(inputs), outputs, log, settings, self.python, self.code_time)
         self.jobs[key if key in outputs[0] else rule] = job
         return job
 
@@ -85,7 +92,7 @@ class Plan:
         self, rule: str, inputs: Sequence[str], method: Method, cell: dict[str, Any], **more: Any
     ) -> Job:
         """Plan the job that tries `method` on the split that the names in `cell` stand for."""
-        return self.add(
+        job = self.add(
             rule,
             inputs,
             also=method.code,
@@ -96,6 +103,9 @@ class Plan:
             random_state=int(digest([self.config["seed"], cell])[:7], 16),
             **more,
         )
+        job.user_files = method.user_files
+        job.code_time = max(job.code_time, last_change(method.user_files))
+        return job
 
     # What follows is for the rules: each gives a function of a job's wildcards.
 

@@ -1,7 +1,7 @@
 """The jobs that bring the cells together and write `results/`.
 
 The results have fixed names, so they can carry no key. The key of a gathered study covers all that
-they depend on instead, and every target asks for that file too.
+they depend on instead, and they are made again whenever that file is.
 """
 
 import json
@@ -18,7 +18,7 @@ from fewsplice.workflow.digests import PACKAGE, data_digest, step_digest
 from fewsplice.workflow.plan import Job, Plan
 
 _TABLE_RULE = {"ensembles": "ensemble_table", "adaptation": "adaptation_table"}
-_STUDY_OF_TARGET = {"table1": "ensembles", "table5_4": "adaptation"}
+_TABLE_NAME = {"ensembles": "table1", "adaptation": "table5_4"}
 
 
 def plan_gather(
@@ -61,24 +61,30 @@ def plan_results(plan: Plan, gathered: dict[str, Job]) -> None:
     plan.add("report_page", [provenance, *files], unkeyed={"usage": lambda: usage_by_rule(plan)})
 
 
-def target_files(plan: Plan, target: str) -> list[str]:
-    if target in _STUDY_OF_TARGET:
-        jobs = [plan.job(_TABLE_RULE[_STUDY_OF_TARGET[target]])]
-    else:
-        jobs = [plan.jobs[r] for r in (*_TABLE_RULE.values(), "report_page") if r in plan.jobs]
-    files = [path for job in jobs for path in job.inputs + job.outputs]
-    return list(dict.fromkeys(files + plan.job("provenance").outputs))
+def result_files(plan: Plan, *rules: str) -> list[str]:
+    """What a target asks for: the outputs of `rules`, or else of every rule that writes results."""
+    rules = rules or tuple(r for r in (*_TABLE_RULE.values(), "report_page") if r in plan.jobs)
+    return [path for rule in (*rules, "provenance") for path in plan.job(rule).outputs]
 
 
-def described_studies(plan: Plan, targets: Collection[str]) -> list[str]:
-    """The inputs of the provenance. One table must not start the other study, nor forget it."""
-    asked = {_STUDY_OF_TARGET.get(target) for target in targets or ["report"]}
+def result_inputs(plan: Plan, rule: str, targets: Collection[str]) -> list[str]:
+    """The inputs of a rule that writes results, given what the user asked for."""
+    if rule != "provenance":
+        # A table that is asked for by its file's name brings its provenance with it too.
+        by_name = rule != "report_page" and any("results" in Path(t).parts for t in targets)
+        return plan.job(rule).inputs + (plan.job("provenance").outputs if by_name else [])
+    # One table must not start the other study, nor forget it if it has finished.
+    asked = {_study_of(target) for target in targets or ["report"]}
     return [
         path
-        for study, rule in _TABLE_RULE.items()
-        for path in (plan.jobs[rule].inputs if rule in plan.jobs else ())
+        for study, table in _TABLE_RULE.items()
+        for path in (plan.jobs[table].inputs if table in plan.jobs else ())
         if asked & {study, None} or Path(path).exists()
     ]
+
+
+def _study_of(target: str) -> str | None:
+    return next((s for s, name in _TABLE_NAME.items() if Path(target).name.startswith(name)), None)
 
 
 def usage_by_rule(plan: Plan) -> dict[str, dict[str, float]]:

@@ -13,11 +13,11 @@ from snakemake.settings.types import DeploymentMethod
 from fewsplice.errors import InputError
 from fewsplice.files import sha256_of
 from fewsplice.workflow.adaptation import plan_adaptation
-from fewsplice.workflow.config import checked_config
+from fewsplice.workflow.config import checked_config, refuse_yaml_traps
 from fewsplice.workflow.ensembles import plan_ensembles
 from fewsplice.workflow.plan import Plan
 from fewsplice.workflow.progress import show_progress
-from fewsplice.workflow.results import plan_results
+from fewsplice.workflow.results import plan_results, result_inputs
 
 # A cluster job starts in the working directory, so it is told where the user stood.
 _START_VARIABLE = "FEWSPLICE_START"
@@ -37,6 +37,8 @@ def new_plan(workflow: Any, config: dict[str, Any], environment: Path) -> Plan:
         os.environ[_START_VARIABLE] = workflow.rundir
     start = Path(os.environ.get(_START_VARIABLE, workflow.rundir))
     with _one_line_errors():
+        for file in workflow.overwrite_configfiles:
+            refuse_yaml_traps(Path(file))
         config = checked_config(config)
     if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
         return Plan(config, start, "python", sha256_of(environment))
@@ -57,6 +59,20 @@ def fill_plan(plan: Plan, workflow: Any) -> None:
         if plan.config["adaptation"]["targets"]:
             gathered["adaptation"] = plan_adaptation(plan)
     plan_results(plan, gathered)
+
+
+def fresh_inputs(workflow: Any, plan: Plan, rule: str) -> Callable[[Any], list[str]]:
+    """The input function of a rule that writes results."""
+
+    def inputs(wildcards: Any) -> list[str]:
+        paths = result_inputs(plan, rule, workflow.dag_settings.targets)
+        # Snakemake skips a missing input if the outputs exist and its records show no change,
+        # and those records can be lost or turned off.
+        if not all(map(os.path.exists, paths)):
+            workflow.dag.forcerules.add(workflow.get_rule(rule))
+        return paths
+
+    return inputs
 
 
 def cell_group(workflow: Any) -> str | None:
