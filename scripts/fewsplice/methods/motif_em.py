@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from fewsplice.dna import DINUCLEOTIDE, SITE_COLUMN, SITE_KINDS, Codes, encode
+from fewsplice.dna import DINUCLEOTIDE, SITE_COLUMN, SITE_KINDS, Codes
 from fewsplice.errors import InputError
 from fewsplice.learners.logodds import probability
 from fewsplice.learners.motif.model import GeneModel
-from fewsplice.learners.motif.scoring import score_windows
+from fewsplice.learners.motif.scoring import has_dinucleotide, score_windows
 from fewsplice.learners.motif.training import FLANK_WEIGHT, PARTS, ROUNDS, fit_gene_model, sample
 from fewsplice.methods.base import UNLABELLED, SiteClassifier
 from fewsplice.methods.settings import require_choice, require_count, require_positive
@@ -24,7 +24,7 @@ CALIBRATION_SAMPLE = 10_000
 class MotifEM(SiteClassifier):
     """A hidden Markov model of exons, introns and their signals; see docs/motif-em.md.
 
-    site: "acceptor" or "donor"; None reads it from the labelled windows.
+    site: "acceptor" or "donor"; None reads it from the windows.
     prior: the share of true sites that probabilities assume. None takes it from the labels, and
         "estimate" from the model's own count among the unlabelled windows.
     max_rounds: rounds of EM on all windows, after a first step on the labelled ones alone.
@@ -65,24 +65,23 @@ class MotifEM(SiteClassifier):
         require_count("random_state", self.random_state)
 
     def _fit(self, windows: Codes, y: np.ndarray, source: Any) -> None:
-        self.site_ = _site_of(windows, y, self.site)
+        if self.prior == "estimate" and not (y == UNLABELLED).any():
+            raise InputError("prior='estimate' needs unlabelled windows")
+        self.site_ = _site_of(windows, self.site)
         rng = rng_for(self.random_state, "motif_em")
         model = self._train(windows, y, self.site_, self._source_model(source), rng)
         self.rounds_ = self.max_rounds
         self.stop_reason_ = "max_rounds" if self.max_rounds else "no rounds"
 
-        if self.prior == "estimate" and not (y == UNLABELLED).any():
-            raise InputError("prior='estimate' needs unlabelled windows")
-        if self.prior == "estimate":
-            rows = np.flatnonzero(y == UNLABELLED)
-        else:
-            rows = np.flatnonzero((y != UNLABELLED) | bool(self.max_rounds))
+        # Without rounds, not even the calibration may look at an unlabelled window.
+        labelled, estimating = y != UNLABELLED, self.prior == "estimate"
+        rows = np.flatnonzero(~labelled if estimating else labelled | (self.max_rounds > 0))
         rows = rows[sample(len(rows), CALIBRATION_SAMPLE, rng)]
         scores = score_windows(model, windows[rows], self.site_)
-        if self.prior == "estimate":
+        if estimating:
             self.prior_ = float(probability(scores).mean())
         else:
-            self.prior_ = float(self.prior or y[y != UNLABELLED].mean())
+            self.prior_ = float(self.prior or y[labelled].mean())
         self.model_ = replace(model, shift=_shift_to_mean(scores, self.prior_))
 
     def _train(
@@ -111,8 +110,9 @@ class MotifEM(SiteClassifier):
 
     def _source_model(self, source: Any) -> GeneModel | None:
         if isinstance(source, tuple):
-            site = _site_of(*source, None)
-            return self._train(*source, site, None, rng_for(self.random_state, "motif_em source"))
+            windows, y = source
+            rng = rng_for(self.random_state, "motif_em source")
+            return self._train(windows, y, _site_of(windows, None), None, rng)
         model = getattr(source, "model_", source)
         if model is not None and not isinstance(model, GeneModel):
             raise InputError("source must be (X, y), a fitted MotifEM or its model_")
@@ -122,15 +122,14 @@ class MotifEM(SiteClassifier):
         return score_windows(self.model_, windows, self.site_)
 
 
-def _site_of(windows: Codes, y: np.ndarray, asked: str | None) -> str:
-    """The kind of site whose dinucleotide the labelled windows have."""
+def _site_of(windows: Codes, asked: str | None) -> str:
+    """The kind of site whose dinucleotide the windows have."""
     kinds = [asked] if asked else SITE_KINDS
     for kind in kinds:
-        pair = windows[y != UNLABELLED, SITE_COLUMN[kind] : SITE_COLUMN[kind] + 2]
-        if (pair == encode(DINUCLEOTIDE[kind].encode())).all():
+        if has_dinucleotide(windows, kind).all():
             return kind
     wanted = " or ".join(f"{DINUCLEOTIDE[kind]} at offset {SITE_COLUMN[kind]}" for kind in kinds)
-    raise InputError(f"motif_em needs {wanted} in every labelled window")
+    raise InputError(f"motif_em needs {wanted} in every window")
 
 
 def _shift_to_mean(log_odds: np.ndarray, mean: float) -> float:

@@ -22,15 +22,17 @@ REPEAT = BODY[-1]
 TAIL = 13
 SPACER = (14, 15)
 
-# Each signal as IUPAC letters, with its anchor, the part that must match, in brackets. The near
-# acceptor has no pyrimidine tract, and so can follow a branch point closely, as in fungi.
+# Each signal as IUPAC letters, with its anchor, the part that must match, in brackets. A donor
+# matches mostly in the intron or mostly in the exon. The near acceptor has no pyrimidine tract,
+# and so can follow a branch point closely, as in fungi.
 SIGNALS = {
-    "donor": "MAG[GT]RAGT",
+    "donor": "MAG[GT]RAGTNN",
+    "exonic_donor": "MAG[GT]RAGTNN",
     "acceptor": "YYYYYYYYYYNY[AG]GNN",
     "near_acceptor": "NNNY[AG]GNN",
     "branch_point": "NY[TNA]Y",
 }
-DONOR, ACCEPTOR, NEAR_ACCEPTOR, BRANCH_POINT = range(len(SIGNALS))
+DONOR, EXONIC_DONOR, ACCEPTOR, NEAR_ACCEPTOR, BRANCH_POINT = range(len(SIGNALS))
 MATCHES = {**{base: base for base in BASES}, "N": BASES, "Y": "CT", "R": "AG", "M": "AC"}
 
 # The offset of the anchor's last base in a window.
@@ -68,17 +70,17 @@ def prior_start() -> np.ndarray:
 def prior_moves(without: Collection[str]) -> np.ndarray:
     """From each state: the chance of each next state, then of each signal. Zeros stay zero."""
     moves = np.zeros((STATES, STATES + len(SIGNALS)))
-    donor, acceptor, near_acceptor, branch_point = STATES + np.arange(len(SIGNALS))
+    *donors, acceptor, near_acceptor, branch_point = range(STATES, STATES + len(SIGNALS))
     rare = 1e-3
     for codon in (CODING, ANTISENSE):
         moves[codon, codon if "reading_frame" in without else np.roll(codon, -1)] = 1
         moves[codon, NONCODING] = rare
         moves[NONCODING, codon] = rare / 2
-    moves[CODING, donor] = 0.004
+    moves[np.ix_(CODING, donors)] = 0.002
     moves[np.ix_(ANTISENSE, BODY)] = rare / len(BODY)
     moves[np.ix_(BODY, ANTISENSE)] = rare / 10
     moves[NONCODING, BODY] = rare / 2
-    moves[NONCODING, [NONCODING, donor]] = 1, rare
+    moves[NONCODING, [NONCODING, *donors]] = 1, rare / 2, rare / 2
     moves[HEAD, BODY] = 0.008
     moves[HEAD, [HEAD, TAIL]] = 1, 0.04
     for body in BODY:
@@ -94,6 +96,6 @@ def prior_moves(without: Collection[str]) -> np.ndarray:
 def prior_landings() -> np.ndarray:
     """From each signal: the chance of each state after it."""
     land = np.zeros((len(SIGNALS), STATES))
-    land[DONOR, HEAD] = land[BRANCH_POINT, SPACER[0]] = 1
+    land[[DONOR, EXONIC_DONOR], HEAD] = land[BRANCH_POINT, SPACER[0]] = 1
     land[np.ix_([ACCEPTOR, NEAR_ACCEPTOR], [*CODING, NONCODING])] = 1, 1, 1, 0.25
     return land / land.sum(axis=1, keepdims=True)

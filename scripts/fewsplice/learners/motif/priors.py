@@ -30,7 +30,8 @@ SKIPPED_AG = 0.1
 # How strongly each letter of a signal's pattern is favoured.
 MUST = 1e6
 CONSENSUS = {
-    "donor": [1.5, 3, 6, MUST, MUST, 5, 4, 8, 3],
+    "donor": [1, 1.5, 3, MUST, MUST, 8, 8, 20, 5, 1, 1],
+    "exonic_donor": [2, 6, 20, MUST, MUST, 3, 2, 2, 1.5, 1, 1],
     "acceptor": [2] * 10 + [1, 20, MUST, MUST, 2, 1, 1],
     "near_acceptor": [1, 1, 1, 20, MUST, MUST, 2, 1, 1],
     "branch_point": [1, 3, MUST, 1, MUST, 3],
@@ -46,7 +47,7 @@ AMINO_ACID_PERCENT = {
     for amino_acid in amino_acids
 } | {"*": 0.003}
 
-BACKGROUND_CAUTION = (3, 5, 8, 12, 20)
+BACKGROUND_CAUTION = (20, 40, 40, 80, 160)
 
 
 def count_words(sequences: Codes) -> np.ndarray:

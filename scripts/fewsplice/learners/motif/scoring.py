@@ -2,21 +2,27 @@
 
 import numpy as np
 
-from fewsplice.dna import UNKNOWN, Codes
+from fewsplice.dna import DINUCLEOTIDE, SITE_COLUMN, UNKNOWN, Codes, encode
 from fewsplice.learners.motif.layout import ANCHOR_COLUMN, GEOMETRY
 from fewsplice.learners.motif.model import GeneModel
 from fewsplice.learners.motif.trellis import GAP, Tables, Trellis, forward_backward, new_trellis
 
-# A contig is scored in blocks that fit the processor's cache, each with context on both sides.
-BLOCK = 8192
-CONTEXT = 512
+# A contig is scored in blocks, each with context on both sides.
+BLOCK = 16384
+CONTEXT = 1024
 # Single precision cannot tell posteriors apart beyond these, so log-odds level off there.
 LEAST_TRUE, LEAST_DECOY = 1e-20, 1e-4
 
 
 def score_windows(model: GeneModel, windows: Codes, site: str) -> np.ndarray:
     """The log-odds that each window's dinucleotide is a true site."""
-    return _log_odds(model, _run(model, windows, ANCHOR_COLUMN[site], 1, False)[0])
+    posteriors = _run(model, windows, ANCHOR_COLUMN[site], 1, False)[0]
+    return _log_odds(model, posteriors * has_dinucleotide(windows, site))
+
+
+def has_dinucleotide(windows: Codes, site: str) -> np.ndarray:
+    column = SITE_COLUMN[site]
+    return (windows[:, column : column + 2] == encode(DINUCLEOTIDE[site].encode())).all(axis=1)
 
 
 def score_positions(model: GeneModel, codes: Codes, positions: np.ndarray) -> np.ndarray:
@@ -26,17 +32,16 @@ def score_positions(model: GeneModel, codes: Codes, positions: np.ndarray) -> np
     which others are asked for.
     """
     posteriors = np.empty(len(positions))
+    gap = np.full(2 * GAP, UNKNOWN, np.uint8)
     starts = np.arange(0, len(codes) + BLOCK, BLOCK)
     bounds = np.searchsorted(positions, starts)
     for block in np.flatnonzero(np.diff(bounds)):
-        start = starts[block] - CONTEXT
-        piece = codes[max(start, 0) : starts[block + 1] + CONTEXT]
-        if start < 0:  # room for a signal that hangs over the contig's start
-            start = -GAP
-            piece = np.concatenate([np.full(GAP, UNKNOWN, np.uint8), piece])
+        start = max(starts[block] - CONTEXT, 0)
+        # Gaps on both sides give room to a signal that overhangs the contig.
+        piece = np.concatenate([gap, codes[start : starts[block + 1] + CONTEXT], gap])
         trellis = _run(model, piece[None], 0, 1, False)[1]
         inside = slice(bounds[block], bounds[block + 1])
-        posteriors[inside] = trellis.jump[positions[inside] + 1 - start].sum(axis=1)
+        posteriors[inside] = trellis.jump[positions[inside] + 1 - start + len(gap)].sum(axis=1)
     return _log_odds(model, posteriors)
 
 
@@ -59,7 +64,7 @@ def _run(
         tables.step.T.copy(),
         GEOMETRY,
         trellis,
-        np.require(sequences, np.uint8, "CWE"),  # any other kind of array compiles again
+        np.require(sequences, np.uint8, ["C", "W", "E"]),  # any other kind of array compiles again
         anchor,
         np.full(len(sequences), odds, np.float32),
         counting,

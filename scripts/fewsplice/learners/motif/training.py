@@ -18,6 +18,7 @@ from fewsplice.learners.motif.trellis import CHAIN_WORDS, Tables
 PARTS = (
     "branch_point",
     "consensus",
+    "exonic_donor",
     "genetic_code",
     "near_acceptor",
     "reading_frame",

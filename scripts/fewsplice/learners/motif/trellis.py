@@ -57,23 +57,22 @@ class Trellis(NamedTuple):
     forward: np.ndarray
     stepped: np.ndarray  # the part of `forward` that arrived by a step
     backward: np.ndarray
-    jump: np.ndarray  # at an anchor: the signal's weight, and then its posterior probability
+    jump: np.ndarray  # anchor x signal: the signal's weight, and then its posterior probability
 
 
 def new_trellis(length: int, geometry: Geometry) -> Trellis:
     size = length + int(geometry.stop.max())
-    return Trellis(
-        *np.empty((3, size), np.uint16),
-        np.empty(size, np.float32),
-        *np.empty((3, size, STATES), np.float32),
-        np.empty((size, len(geometry.stop)), np.float32),
-    )
+    words, short_words, ending = np.empty((3, size), np.uint16)
+    forward, stepped, backward = np.empty((3, size, STATES), np.float32)
+    scale, jump = np.empty(size, np.float32), np.empty((size, len(geometry.stop)), np.float32)
+    return Trellis(words, short_words, ending, scale, forward, stepped, backward, jump)
 
 
 # A row of states is held as one SIMD value: numba leaves loops this short scalar, 4 times slower.
 
 _LANES = ir.VectorType(ir.FloatType(), STATES)
 _Lowered = tuple[Any, Callable[..., Any]]
+_instruction: Any = intrinsic  # callers leave out the first argument, which mypy cannot know
 
 
 class _RowType(types.Type):
@@ -109,7 +108,7 @@ def _lane_order(lanes: list[int]) -> Any:
     return ir.VectorType(cgutils.int32_t, STATES)(lanes)
 
 
-@intrinsic
+@_instruction
 def _row(typing: Any, table: Any, index: Any) -> _Lowered:
     def lower(context: Any, builder: Any, *call: Any) -> Any:
         return builder.load(_address(context, builder, *call), align=4)
@@ -117,7 +116,7 @@ def _row(typing: Any, table: Any, index: Any) -> _Lowered:
     return _RowType()(table, index), lower
 
 
-@intrinsic
+@_instruction
 def _put(typing: Any, table: Any, index: Any, row: Any) -> _Lowered:
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
@@ -125,7 +124,7 @@ def _put(typing: Any, table: Any, index: Any, row: Any) -> _Lowered:
     return types.void(table, index, row), lower
 
 
-@intrinsic
+@_instruction
 def _times(typing: Any, left: Any, right: Any) -> _Lowered:
     def lower(context: Any, builder: Any, *call: Any) -> Any:
         return builder.fmul(*_as_rows(context, builder, *call))
@@ -133,7 +132,7 @@ def _times(typing: Any, left: Any, right: Any) -> _Lowered:
     return _RowType()(left, right), lower
 
 
-@intrinsic
+@_instruction
 def _plus(typing: Any, left: Any, right: Any) -> _Lowered:
     def lower(context: Any, builder: Any, *call: Any) -> Any:
         return builder.fadd(*_as_rows(context, builder, *call))
@@ -141,7 +140,7 @@ def _plus(typing: Any, left: Any, right: Any) -> _Lowered:
     return _RowType()(left, right), lower
 
 
-@intrinsic
+@_instruction
 def _total(typing: Any, row: Any) -> _Lowered:
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         sums = arguments[0]
@@ -153,7 +152,7 @@ def _total(typing: Any, row: Any) -> _Lowered:
     return types.float32(row), lower
 
 
-@intrinsic
+@_instruction
 def _through(typing: Any, row: Any, matrix: Any) -> _Lowered:
     """`row @ matrix`, summed pairwise so that the additions need not wait for each other."""
 
@@ -175,7 +174,7 @@ def _through(typing: Any, row: Any, matrix: Any) -> _Lowered:
 
 
 # None of these allocates, so they can do without numba's reference counting, which is slow.
-_compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+_compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 
 
 @_compiled
@@ -203,7 +202,7 @@ def _read(codes: np.ndarray, geometry: Geometry, trellis: Trellis) -> None:
 
 @_compiled
 def _forward(model: Tables, geometry: Geometry, trellis: Trellis, site: int, odds: float) -> None:
-    """Weigh the paths up to each base, with the signal anchored at `site` `odds` times as likely."""
+    """Weigh the paths up to each base, with any signal at `site` made `odds` times as likely."""
     here = _row(model.start, 0)
     _put(trellis.forward, 0, here)
     for t in range(1, len(trellis.words)):
