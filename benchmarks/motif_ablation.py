@@ -1,0 +1,92 @@
+"""What each part of motif_em is worth, and whether unlabelled data or more rounds do it harm.
+
+Each value is from Table 1's first fold, stated budget. To steady it, the auPRC is taken over all
+the windows whose label the budget hides: the test fold and the unlabelled windows.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks.cells import FULL_SIZE_ORGANISMS, genome_files, stated_splits
+from benchmarks.measure import benchmark_parser, print_table, time_call
+from fewsplice.dna import SITE_KINDS
+from fewsplice.genome.dataset import Dataset, dataset_from_genome
+from fewsplice.learners.metrics import auprc
+from fewsplice.learners.motif.training import PARTS, ROUNDS
+from fewsplice.methods.motif_em import MotifEM
+from fewsplice.protocol.splits import split_of
+from fewsplice.protocol.trial import Trial
+
+RATIOS = (5, 10, 20, 25, 30, 40, 50, 60, 70, 75, 80, 90, 99)
+VARIANTS: dict[str, dict[str, Any]] = {
+    "defaults": {},
+    "`max_rounds: 0`": {"max_rounds": 0},
+    "`flank_weight: 1`": {"flank_weight": 1},
+    "`flank_weight: 0.01`": {"flank_weight": 0.01},
+    **{f"without `{part}`": {"without": [part]} for part in PARTS},
+    "without `consensus` and `genetic_code`": {"without": ["consensus", "genetic_code"]},
+    "without `repeats` and `restraint`": {"without": ["repeats", "restraint"]},
+}
+
+
+@cache
+def dataset_of(data: Path, organism: str, site: str) -> Dataset:
+    return dataset_from_genome(*genome_files(data, organism), site=site, seed=0, instances=160_000)
+
+
+def measure(
+    data: Path, organism: str, site: str, ratio: int, **settings: Any
+) -> tuple[float, float]:
+    """The auPRC, and the CPU seconds of the fit."""
+    dataset = dataset_of(data, organism, site)
+    split = split_of(*stated_splits(dataset.labels, organism, ratio), 0)
+    trial = Trial(dataset.windows, dataset.labels, split)
+    seconds, method = time_call(lambda: MotifEM(**settings).fit(trial.X, trial.y))
+    hidden = np.concatenate([split.test, split.unlabelled])
+    return auprc(dataset.labels[hidden], method.decision_function(dataset.windows[hidden])), seconds
+
+
+def ablation_rows(data: Path, organisms: list[str], ratio: int) -> Iterator[list[str]]:
+    for label, settings in VARIANTS.items():
+        results = np.array(
+            [
+                [measure(data, organism, site, ratio, **settings) for site in SITE_KINDS]
+                for organism in organisms
+            ]
+        )
+        cells = ["{:.3f} / {:.3f}".format(*by_site) for by_site in results[..., 0]]
+        yield [label, *cells, f"{np.median(results[..., 1]):.2f}"]
+
+
+def round_rows(data: Path, organisms: list[str], ratios: tuple[int, ...]) -> Iterator[list[str]]:
+    for ratio in ratios:
+        row = [f"1:{ratio}"]
+        for organism in organisms:
+            values = (
+                measure(data, organism, "acceptor", ratio, max_rounds=rounds)[0]
+                for rounds in (0, ROUNDS, 10 * ROUNDS)
+            )
+            row.append(" / ".join(f"{value:.3f}" for value in values))
+        yield row
+
+
+def main() -> None:
+    parser = benchmark_parser(__doc__)
+    parser.add_argument("--organisms", nargs="+", default=[*FULL_SIZE_ORGANISMS, "p_pacificus"])
+    parser.add_argument("--only", choices=["parts", "rounds"], help="print one of the two tables")
+    args = parser.parse_args()
+    organisms, ratios = (args.organisms[:1], (5,)) if args.quick else (args.organisms, RATIOS)
+    if args.only != "rounds":
+        header = [f"1:{ratios[-1]}, acceptors / donors", *organisms, "CPU seconds a fit"]
+        print_table(header, ablation_rows(args.data, organisms, ratios[-1]))
+    if args.only != "parts":
+        header = [f"acceptors, 0 / {ROUNDS} / {10 * ROUNDS} rounds", *organisms]
+        print_table(header, round_rows(args.data, organisms, ratios))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,107 @@
+"""The priors, the smoothing, the repeat finder and the stored form of a gene model."""
+
+import numpy as np
+import pytest
+
+from fewsplice.dna import SITE_KINDS, UNKNOWN, WIDTH, encode, reverse_complement
+from fewsplice.errors import InputError
+from fewsplice.learners.encoding import kmer_codes
+from fewsplice.learners.motif import layout
+from fewsplice.learners.motif.model import GeneModel
+from fewsplice.learners.motif.priors import count_words, prior_model
+from fewsplice.learners.motif.repeats import COPIES, find_repeats
+from fewsplice.learners.motif.scoring import score_windows
+from fewsplice.learners.motif.smoothing import conditional, refine, with_shorter_words
+from fewsplice.learners.motif.training import fit_gene_model
+
+
+def random_bases(seed, *shape):
+    return np.random.default_rng(seed).integers(0, 4, shape, dtype=np.uint8)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_refine_goes_from_the_prior_to_the_counts(seed):
+    rng = np.random.default_rng(seed)
+    prior, truth = (conditional(rng.uniform(0.1, 1, (3, 64))) for _ in range(2))
+    np.testing.assert_allclose(refine(prior, 0 * truth, (1, 1, 1)), prior)
+    np.testing.assert_allclose(refine(prior, 1e9 * truth, (1, 1, 1)), truth, atol=1e-6)
+
+
+def test_an_unseen_context_follows_its_suffix():
+    counts = np.zeros((1, 16))
+    counts[0, :4] = 700, 100, 100, 100
+    table = refine(np.full((1, 16), 0.25), counts, (1, 1))
+    np.testing.assert_allclose(table[0, 12:], [0.7, 0.1, 0.1, 0.1], atol=0.01)
+
+
+def test_words_of_every_length_are_ratios_to_a_uniform_base():
+    ratios = with_shorter_words(conditional(np.random.default_rng(0).random((2, 64))))
+    for words in (4, 16, 64):
+        np.testing.assert_allclose(ratios[:, words : 2 * words].reshape(2, -1, 4).mean(axis=2), 1)
+    assert (ratios[:, :2] == 1).all()
+
+
+@pytest.mark.parametrize("stop", [b"TAA", b"TAG", b"TGA"])
+def test_stop_codons_are_rare_in_frame_and_only_there(stop):
+    prior = prior_model(count_words(random_bases(0, 100, WIDTH)))
+    for states, codon in (
+        (layout.CODING, encode(stop)),
+        (layout.ANTISENSE, reverse_complement(encode(stop))),
+    ):
+        words = slice(kmer_codes(codon[None], 3).item(), None, 64)
+        by_phase = prior.chains[list(states), words].mean(axis=1)
+        assert by_phase[2] < 0.005
+        assert by_phase[:2].min() > 0.05
+
+
+def test_words_with_an_unknown_base_are_not_counted():
+    counts = count_words(encode(b"AAAAACNTTTTT")[None])
+    assert dict(zip(*np.nonzero(counts), counts[counts > 0], strict=True)) == {0: 1, 1: 1, 1023: 1}
+
+
+@pytest.mark.parametrize("site", SITE_KINDS)
+def test_copies_are_repeats_but_overlapping_windows_are_not(few_labels, site):
+    windows = few_labels[site][0]
+    assert find_repeats(windows, site).mean() < 0.01
+    copied = np.vstack([windows, windows[[7] * (COPIES - 1)]])
+    assert find_repeats(copied, site)[[7, -1]].all()
+
+
+def test_repeats_are_found_at_any_offset_in_separate_stretches():
+    pieces, element = random_bases(1, 200, WIDTH), encode(b"AGCACTTTGGGAGGCC")
+    pieces[100:] = UNKNOWN
+    pieces[100:, 5:7] = encode(b"AG")
+    for row in range(COPIES):
+        pieces[row, 30 * row : 30 * row + len(element)] = element
+    assert np.flatnonzero(find_repeats(pieces, None)).tolist() == list(range(COPIES))
+
+
+def test_long_stretches_train_a_model_with_no_labels(few_labels):
+    windows, _, truth = few_labels["donor"]
+    stretches = few_labels["acceptor"][0].reshape(-1, 10 * WIDTH)
+    rng = np.random.default_rng(0)
+    model = fit_gene_model({"donor": windows[:0]}, stretches, rng, without=["repeats"])
+    scores = score_windows(model, windows, "donor")
+    assert np.median(scores[truth == 1]) > np.quantile(scores[truth == 0], 0.95)
+
+
+def test_a_stored_model_gives_the_same_scores(model, few_labels, tmp_path):
+    np.savez(tmp_path / "model.npz", **model.to_arrays())
+    loaded = GeneModel.from_arrays(dict(np.load(tmp_path / "model.npz", allow_pickle=False)))
+    windows = few_labels["acceptor"][0]
+    assert np.array_equal(*(score_windows(each, windows, "acceptor") for each in (model, loaded)))
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "message"),
+    [
+        ("chains", lambda table: table[:, :256], "no table 'chains'"),
+        ("moves", lambda table: table.astype(str), "no table 'moves'"),
+        ("shift", lambda table: np.array(np.nan), "NaN"),
+        ("motifs", lambda table: 2 * table, "probabilities"),
+    ],
+)
+def test_a_damaged_model_is_refused(model, name, damage, message):
+    arrays = model.to_arrays()
+    with pytest.raises(InputError, match=message):
+        GeneModel.from_arrays(arrays | {name: damage(arrays[name])})
