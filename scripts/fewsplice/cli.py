@@ -3,6 +3,7 @@
 import argparse
 import logging
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -46,6 +47,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     args = parse(sys.argv[1:] if arguments is None else arguments)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("fewsplice").setLevel(logging.INFO)
+    # As an exception, so that a half-written output is removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         return args.run(args) or 0
     except BrokenPipeError:  # as in `fewsplice ... | head`
@@ -53,6 +56,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 141
     except (InputError, OSError) as error:
         print(f"fewsplice {args.command}: error: {error}", file=sys.stderr)
+        return 1
+    except MemoryError:
+        print(f"fewsplice {args.command}: error: out of memory", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -26,9 +26,11 @@ def run(args: Namespace) -> int:
             arguments[index : index + 1] = [flag, config, *filter(None, [attached])]
             break
     defaults = ("--configfile", config, f"--directory={args.directory}")
-    # Ctrl-C reaches Snakemake too, and it must be left to unlock the directory.
+    snakemake = subprocess.Popen(workflow.snakemake_command(arguments, args.slurm, *defaults))
+    # Snakemake must be left to end its jobs and unlock the directory. Ctrl-C reaches it by itself.
     signal.signal(signal.SIGINT, lambda *_: None)
-    status = subprocess.call(workflow.snakemake_command(arguments, args.slurm, *defaults))
+    signal.signal(signal.SIGTERM, lambda *_: snakemake.terminate())
+    status = snakemake.wait()
     if status == 0 and not {"-n", "--dry-run", "--dryrun", "--unlock"} & set(arguments):
         results = args.directory / "results"
         for table in sorted(results.glob("table*.md")):
