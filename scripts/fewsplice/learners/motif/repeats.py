@@ -6,6 +6,7 @@ from fewsplice.dna import DINUCLEOTIDE, SITE_COLUMN, UNKNOWN, WIDTH, Codes, enco
 
 WORD_LENGTH = 12
 COPIES = 4
+ROWS_AT_ONCE = 8192  # keeps the working arrays small
 
 
 def find_repeats(pieces: Codes, site: str | None) -> np.ndarray:
@@ -15,6 +16,23 @@ def find_repeats(pieces: Codes, site: str | None) -> np.ndarray:
     Windows around a kind of `site` may overlap, so only their central words are counted. With no
     `site` the rows must not overlap.
     """
+    parts = np.array_split(pieces, 1 + len(pieces) // ROWS_AT_ONCE)
+    found = [_words_in(part, site) for part in parts]
+    distinct, copies = np.unique(
+        np.concatenate([words[counted] for _, words, counted in found]), return_counts=True
+    )
+    recurs = np.zeros(4**WORD_LENGTH, bool)
+    recurs[distinct[copies >= COPIES]] = True
+    return np.concatenate(
+        [
+            np.bincount(rows[recurs[words]], minlength=len(part)) > 0
+            for part, (rows, words, _) in zip(parts, found, strict=True)
+        ]
+    )
+
+
+def _words_in(pieces: Codes, site: str | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each word of known bases: its row, its number, and whether it counts as a copy."""
     kind = site or "acceptor"
     first, second = encode(DINUCLEOTIDE[kind].encode())
     offsets = np.arange(WORD_LENGTH) + (2 if kind == "acceptor" else -WORD_LENGTH)
@@ -30,8 +48,5 @@ def find_repeats(pieces: Codes, site: str | None) -> np.ndarray:
         words = words << 2 | base & 3
         known &= base < UNKNOWN
 
-    counted = known & (columns == SITE_COLUMN[site]) if site else known
-    distinct, copies = np.unique(words[counted], return_counts=True)
-    recurs = np.zeros(4**WORD_LENGTH, bool)
-    recurs[distinct[copies >= COPIES]] = True
-    return np.bincount(rows[recurs[words] & known], minlength=len(pieces)) > 0
+    counted = columns == SITE_COLUMN[site] if site else known
+    return rows[known].astype(np.int16), words[known], counted[known]
