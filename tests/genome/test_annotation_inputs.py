@@ -3,6 +3,8 @@
 import bz2
 import gzip
 import logging
+import subprocess
+import sys
 import textwrap
 
 import pytest
@@ -47,6 +49,18 @@ ANNOTATIONS = {
     "cds only": lambda b: b.exons(kind="CDS"),
     "cds under one id": lambda b: b.exons("ID=cds1", kind="CDS"),
     "cds beside exons": lambda b: b.gff + b.exons(kind="CDS", at=[(250, 280), (420, 450)]),
+    "cds with an id for each row": lambda b: (
+        2 * (b.row("CDS", 201, 300, "ID=a;Parent=t1") + b.row("CDS", 401, 500, "ID=b;Parent=t1"))
+    ),
+    "cds and utrs": lambda b: (
+        b.exons(kind="five_prime_UTR", at=[(201, 300), (401, 410)])
+        + b.exons("ID=c;Parent=t1", kind="CDS", at=[(411, 480)])
+        + b.exons(kind="three_prime_UTR", at=[(481, 500)])
+    ),
+    "utrs under the gene": lambda b: (
+        b.gff + b.exons("Parent=g1", kind="UTR", at=[(201, 220), (431, 500)])
+    ),
+    "a transcript named like a junction": lambda b: BED12.replace("t1", "junctin-201"),
     "escaped parent": lambda b: (
         b.row("exon", 201, 300, "Parent=t%2C1%3A") + b.row("exon", 401, 500, "Parent=t%2c1:")
     ),
@@ -149,6 +163,24 @@ def test_a_shared_exon_gives_each_site_once(base):
     assert base.true_starts(annotation=annotation) == [398, 428]
     assert base.true_starts(annotation=annotation, site="donor") == [300]
     assert [row[1] for row in base.sites(annotation=annotation)] == [row[1] for row in base.sites()]
+
+
+def test_two_products_of_one_gene_stay_apart(base):
+    first = base.exons("ID=a;Parent=g1", kind="CDS")
+    second = base.exons("ID=b;Parent=g1", kind="CDS", at=[(201, 300), (431, 500)])
+    assert base.true_starts(annotation=first + second) == [398, 428]
+
+
+def test_a_piped_genome_is_matched_and_stdout_is_appended_to(base):
+    _, annotation = base.files(annotation=base.exons(contig="1"))
+    log = base.folder / "log"
+    log.write_text("earlier\n")
+    command = [sys.executable, "-c", "from fewsplice.cli import main; main()", "sites"]
+    command += ["--genome", "/dev/stdin", "--annotation", annotation, "-o", "/dev/stdout"]
+    with log.open("a") as stdout:
+        subprocess.run(command, input=base.fasta.replace("c1", "chr1"), stdout=stdout, text=True)
+    assert log.read_text().startswith("earlier\n")
+    assert "chr1\t398\t400\tacceptor\t1\t+\n" in log.read_text()
 
 
 def test_an_id_may_recur_on_another_contig(base):

@@ -52,6 +52,12 @@ CASES = {
     "huge number": (lambda b: (None, b.gff + b.exons(at=[(1, 10**30)])), "line 5.*coordinate"),
     "backwards": (lambda b: (None, b.exons(at=[(300, 201)])), "line 1: 300 to 201"),
     "bed3": (lambda b: (None, "c1\t300\t400\n"), "stranded BED"),
+    "bed6 of exons": (lambda b: (None, "c1\t200\t300\te\t0\t+\n"), "rows are not introns"),
+    "regtools table": (
+        lambda b: (None, "c1\t300\t401\tJUNC1\t9\t+\tGT-AG\t0\t0\t0\tDA\t1\t1\t1\n"),
+        "rows are not introns",
+    ),
+    "other row types": (lambda b: (None, b.exons(kind="Einit")), "0 introns.*not 'Einit'"),
     "bed blocks": (
         lambda b: (None, "c1\t200\t500\tt\t0\t+\t200\t500\t0\t3\t100,100\t0,200\n"),
         "line 1.*blocks",

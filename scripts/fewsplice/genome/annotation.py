@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fewsplice.errors import InputError
-from fewsplice.genome.features import CDS, EXON, INTRON, TRANSCRIPT, FeatureReader
+from fewsplice.genome.features import CDS, EXON, INTRON, TRANSCRIPT, UTR, FeatureReader
 from fewsplice.genome.reading import FilePath, excerpt
 
 log = logging.getLogger(__name__)
@@ -19,7 +19,7 @@ MIN_INTRON_LENGTH = 10
 # 0-based and half-open; `contig` indexes Annotation.contigs, `line` is the row in the file.
 _COLUMNS = ("contig", "strand", "start", "end", "line")
 INTERVAL = np.dtype([(name, np.int64) for name in _COLUMNS])
-_PIECE = np.dtype([(name, np.int64) for name in (*_COLUMNS, "transcript", "part")])
+_PIECE = np.dtype([(name, np.int64) for name in (*_COLUMNS, "transcript", "part", "cds")])
 Intervals = NDArray[np.void]
 
 
@@ -33,6 +33,7 @@ class Annotation:
     introns: Intervals
     spans: Intervals
     counts: dict[str, int]
+    junctions_only: bool
 
 
 def read_annotation(path: FilePath, sources: Collection[str] | None = None) -> Annotation:
@@ -43,9 +44,10 @@ def read_annotation(path: FilePath, sources: Collection[str] | None = None) -> A
     pieces = _separate_copies(pieces)
     stranded = pieces["strand"] != 0
     unstranded_transcripts = len(np.unique(pieces["transcript"][~stranded]))
-    pieces = _without_redundant_cds(pieces[stranded])
+    pieces = _separate_products(_without_redundant_pieces(pieces[stranded]))
     spans, gaps = _spans_and_gaps(pieces)
     gaps = _distinct(np.concatenate([gaps, _intervals(pieces[pieces["part"] == INTRON])]))
+    gaps = gaps[gaps["end"] > gaps["start"]]
     introns = gaps[gaps["end"] - gaps["start"] >= MIN_INTRON_LENGTH]
     counts = {
         "transcripts": len(spans),
@@ -56,8 +58,13 @@ def read_annotation(path: FilePath, sources: Collection[str] | None = None) -> A
     }
     if not len(introns):
         found = describe_counts(counts)
+        if ignored := [excerpt(name) for name, _ in reader.ignored_types.most_common(6)]:
+            found += f"; only exon and CDS rows are read, and not {', '.join(ignored)}"
         raise InputError(f"{path}: found 0 introns, and at least 1 is needed ({found})")
-    return Annotation(path, contigs, reader.circular_contigs, introns, spans, counts)
+    only_junctions = bool(np.all(pieces["part"] == INTRON))
+    return Annotation(
+        path, contigs, reader.circular_contigs, introns, spans, counts, only_junctions
+    )
 
 
 def describe_counts(counts: dict[str, int]) -> str:
@@ -74,10 +81,10 @@ def _read_pieces(reader: FeatureReader) -> tuple[list[str], Intervals]:
     # Some tools number their transcripts afresh on each contig.
     transcripts: dict[tuple[int, int, str | int], int] = {}
     values = array("q")
-    for name, strand, label, part, start, end, line in reader:
+    for name, strand, label, part, start, end, line, cds in reader:
         contig = contigs.setdefault(name, len(contigs))
         transcript = transcripts.setdefault((contig, strand, label), len(transcripts))
-        values.extend((contig, strand, start, end, line, transcript, part))
+        values.extend((contig, strand, start, end, line, transcript, part, cds))
     return list(contigs), np.frombuffer(values, dtype=_PIECE)
 
 
@@ -123,9 +130,32 @@ def _farthest(pieces: Intervals) -> NDArray[np.int64]:
     return by_end[np.maximum.accumulate(rank)]
 
 
-def _without_redundant_cds(pieces: Intervals) -> Intervals:
-    has_exons = np.isin(pieces["transcript"], pieces["transcript"][pieces["part"] == EXON])
-    return pieces[~(has_exons & (pieces["part"] == CDS))]
+def _without_redundant_pieces(pieces: Intervals) -> Intervals:
+    """A transcript is its exons or, if it has none, its CDS, with its UTRs if those are spliced."""
+    part, transcript = pieces["part"], pieces["transcript"]
+    has_exons, has_cds = (np.isin(transcript, transcript[part == own]) for own in (EXON, CDS))
+    pieces = pieces[~np.isin(part, (CDS, UTR)) | (has_cds & ~has_exons)]
+    is_utr, transcript = pieces["part"] == UTR, pieces["transcript"]
+    apart = (np.diff(transcript) == 0) & (pieces["start"][1:] > pieces["end"][:-1])
+    spliced = transcript[1:][apart & (is_utr[1:] | is_utr[:-1])]
+    return pieces[~is_utr | np.isin(transcript, spliced)]
+
+
+def _separate_products(pieces: Intervals) -> Intervals:
+    """Where CDSs with different IDs share a Parent, each one in several pieces is a transcript."""
+    rows = np.flatnonzero(pieces["cds"])
+    if not len(rows):
+        return pieces
+    products, product = np.unique(
+        pieces["transcript"][rows] << 32 | pieces["cds"][rows], return_inverse=True
+    )
+    starts, first_start = pieces["start"][rows], np.zeros(len(products), dtype=np.int64)
+    first_start[product] = starts
+    in_pieces = np.bincount(product, starts != first_start[product]) > 0
+    has_sibling = np.bincount(products >> 32)[products >> 32] > 1
+    moved = (in_pieces & has_sibling)[product]
+    pieces["transcript"][rows[moved]] = pieces["transcript"].max() + 1 + product[moved]
+    return pieces[np.argsort(pieces["transcript"], kind="stable")]
 
 
 def _spans_and_gaps(pieces: Intervals) -> tuple[Intervals, Intervals]:

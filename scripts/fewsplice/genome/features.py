@@ -1,6 +1,7 @@
 """The rows of GFF3, GTF, BED and STAR junction files, in one form and one coordinate system."""
 
 import re
+import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -10,12 +11,12 @@ from urllib.parse import unquote
 from fewsplice.errors import InputError
 from fewsplice.genome.reading import FilePath, excerpt, numbered_lines, refuse_web_page
 
-EXON, CDS, INTRON, TRANSCRIPT = range(4)
+EXON, CDS, UTR, INTRON, TRANSCRIPT = range(5)
 MAX_COORDINATE = 2**40
 
-# contig, strand (+1, -1, or 0 if unusable), transcript, EXON | CDS | INTRON | TRANSCRIPT,
-# 0-based start, end, line number
-Feature = tuple[str, int, str | int, int, int, int, int]
+# contig, strand (+1, -1, or 0 if unusable), transcript, part (EXON and so on), 0-based start, end,
+# line number, a checksum of a CDS row's ID (else 0)
+Feature = tuple[str, int, str | int, int, int, int, int, int]
 Row = tuple[int, list[str]]
 
 _STRANDS = {"+": 1, "-": -1}
@@ -26,11 +27,15 @@ _GFF_TYPES = {
     "cds": CDS,
     "coding_exon": CDS,
     "so:0000316": CDS,
+    **dict.fromkeys(["utr", "5utr", "3utr", "5'-utr", "3'-utr", "stop_codon"], UTR),
+    **dict.fromkeys(["five_prime_utr", "three_prime_utr"], UTR),
     "mrna": TRANSCRIPT,
     "transcript": TRANSCRIPT,
 }
 # R writes round coordinates as 1e+05. A spreadsheet's 1.23E+07 is rounded, so it is refused.
 _NUMBER = re.compile(r"\s*(?:\d{1,20}|\d(?:\.\d{1,12})?e\+\d\d)\s*")
+_JUNCTION_NAME = re.compile(r"junc(tion)?[_-]?\d+", re.IGNORECASE)
+_BLOCK_LIST = re.compile(r'[\d, "]+')
 _PARENT = re.compile(r"(?:^|;)\s*[Pp]arent=([^;]+)")
 _ID = re.compile(r"(?:^|;)\s*ID=([^;]+)")
 # Without a Parent, in order of preference: GTF and its GFF2 relatives; a GFF3 CDS in several
@@ -48,6 +53,7 @@ class FeatureReader:
     path: FilePath
     sources: Collection[str] | None = None
     rows_by_source: Counter[str] = field(default_factory=Counter)
+    ignored_types: Counter[str] = field(default_factory=Counter)
     circular_contigs: set[str] = field(default_factory=set)
     rows_without_transcript: int = 0
     junction_track: bool = False
@@ -106,45 +112,48 @@ class FeatureReader:
             attributes = fields[8] if len(fields) > 8 else ""
             part = _GFF_TYPES.get(fields[2].strip().lower())
             if part is None:
+                self.ignored_types[fields[2][:40]] += 1
                 if "Is_circular=true" in attributes:
                     self.circular_contigs.add(fields[0].strip())
                 continue
             source = fields[1].strip()
-            self.rows_by_source[source] += part != TRANSCRIPT
+            self.rows_by_source[source] += part in (EXON, CDS)
             if self.sources and source not in self.sources:
                 continue
             start, end = self._interval(fields[3], fields[4], 1, number)
             strand = _STRANDS.get(fields[6].strip(), 0)
             transcripts = _transcripts_of(attributes, part)
-            self.rows_without_transcript += not transcripts and part != TRANSCRIPT
+            self.rows_without_transcript += not transcripts and part in (EXON, CDS)
+            own_id = _ID.search(attributes) if part == CDS else None
+            cds = zlib.crc32(own_id[1].encode()) if own_id else 0
             for transcript in transcripts:
-                yield fields[0].strip(), strand, transcript, part, start, end, number
+                yield fields[0].strip(), strand, transcript, part, start, end, number, cds
 
     def _star(self, rows: Iterable[Row]) -> Iterator[Feature]:
         for number, fields in rows:
             self._need_columns(fields, 9, number)
             start, end = self._interval(fields[1], fields[2], 1, number)
             strand = _STAR_STRANDS.get(fields[3].strip(), 0)
-            yield fields[0].strip(), strand, number, INTRON, start, end, number
+            yield fields[0].strip(), strand, number, INTRON, start, end, number, 0
 
     def _bed(self, rows: Iterable[Row]) -> Iterator[Feature]:
         """With blocks, a row is a transcript or an anchored junction; without, a bare intron."""
         has_blocks = None
         for number, fields in rows:
             if has_blocks is None:
-                has_blocks = len(fields) >= 12 and "." not in fields[9] + fields[10]
+                has_blocks = len(fields) >= 12 and all(map(_BLOCK_LIST.fullmatch, fields[9:12]))
             self._need_columns(fields, 12 if has_blocks else 6, number)
             contig, strand = fields[0].strip(), _STRANDS.get(fields[5].strip(), 0)
             start, end = self._interval(fields[1], fields[2], 0, number)
             if not has_blocks:
-                yield contig, strand, number, INTRON, start, end, number
+                yield contig, strand, number, INTRON, start, end, number, 0
                 continue
             blocks = self._blocks(fields, start, end, number)
-            if len(blocks) == 2 and (self.junction_track or fields[3].upper().startswith("JUNC")):
-                yield contig, strand, number, INTRON, blocks[0][1], blocks[1][0], number
+            if len(blocks) == 2 and (self.junction_track or _JUNCTION_NAME.fullmatch(fields[3])):
+                yield contig, strand, number, INTRON, blocks[0][1], blocks[1][0], number, 0
                 continue
             for block_start, block_end in blocks:
-                yield contig, strand, number, EXON, block_start, block_end, number
+                yield contig, strand, number, EXON, block_start, block_end, number, 0
 
     def _blocks(
         self, fields: list[str], start: int, end: int, number: int

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from urllib.parse import unquote
 
 import numpy as np
@@ -27,6 +28,7 @@ from fewsplice.genome.reading import FilePath, excerpt
 log = logging.getLogger(__name__)
 
 _MISMATCH = "the annotation is probably for another assembly"
+_NOT_INTRONS = ", or its rows are not introns (in BED: 0-based, from the G of GT to the G of AG)"
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,11 @@ class AnnotatedGenome:
             rows = np.full(len(matched), -1)
             for row, name in enumerate(block.names):
                 if (contig := self._annotated_contig(name)) is not None:
+                    if matched[contig] or rows[contig] >= 0:
+                        raise InputError(
+                            f"{self.genome}: has {excerpt(_bare(name))} both with and without "
+                            "'chr', which can be told apart only in a file, not in a pipe"
+                        )
                     rows[contig] = row
             matched |= rows >= 0
             spans = self._place(self.annotation.spans, block, rows)
@@ -107,6 +114,8 @@ class AnnotatedGenome:
     @cached_property
     def _genome_bare_names(self) -> dict[str, int]:
         """Costs a pass over the genome, so it is read only when a prefix differs."""
+        if not Path(self.genome).is_file():  # a pipe cannot be read ahead
+            return self._bare_index
         return _unambiguous_bare_names([name for name, _ in read_contigs(self.genome)])
 
     def _place(self, intervals: Intervals, block: Block, rows: Positions) -> Intervals:
@@ -163,6 +172,8 @@ class AnnotatedGenome:
             raise InputError(
                 f"{path}: only {canonical:,} of {placed:,} introns ({canonical / placed:.0%}) "
                 f"read GT..AG in {self.genome}; {_MISMATCH}"
+                + _NOT_INTRONS
+                * self.annotation.junctions_only
             )
         if absent:
             skipped = len(self.annotation.introns) - placed

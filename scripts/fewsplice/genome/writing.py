@@ -1,5 +1,6 @@
 """Open a command's output so that it appears whole or not at all, and never replaces an input."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,13 +14,18 @@ from fewsplice.files import atomic_path
 from fewsplice.genome.reading import FilePath
 
 
+def is_stdout(path: Path) -> bool:
+    """True of /dev/stdout too, which may lead to a log file that must not be replaced."""
+    return str(path) == "-" or (path.exists() and os.path.samestat(path.stat(), os.fstat(1)))
+
+
 @contextmanager
 def open_output(path: Path, inputs: Iterable[FilePath] = ()) -> Iterator[BinaryIO]:
     """`-` is standard output, and a suffix such as .gz compresses."""
     if path.exists() and any(Path(each).exists() and path.samefile(each) for each in inputs):
         raise InputError(f"{path}: is also an input; choose another output file")
     try:
-        if str(path) == "-":
+        if is_stdout(path):
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
         elif path.exists() and not path.is_file():
