@@ -80,6 +80,32 @@ def test_training_loci_are_known_on_renamed_contigs(organism, tmp_path):
     )
 
 
+def test_training_loci_are_known_on_changed_contigs(organism, tmp_path):
+    genome = tmp_path / "genome.fa"
+    genome.write_text(organism.genome.read_text().replace("\n>", "A\n>"))
+    assert evaluate(organism.model, genome, organism.annotation).loci_left_out == 10
+
+
+def test_a_gene_s_junctions_are_one_locus_and_a_long_junction_joins_none(organism, tmp_path):
+    known = read_annotation(organism.few)
+    rows = [(start, end, strand) for _, strand, start, end, _ in known.introns.tolist()]
+
+    def loci(junctions):
+        lines = (f"{known.contigs[0]}\t{a}\t{b}\tj\t1\t{'.+-'[s]}\n" for a, b, s in junctions)
+        (tmp_path / "junctions").write_text("".join(lines))
+        genome = AnnotatedGenome(organism.genome, read_annotation(tmp_path / "junctions"))
+        return len(np.concatenate(sampling.sample_genome(genome, 0).all_loci))
+
+    assert 5 <= loci([*rows, (min(rows)[0], max(rows)[1], 1)]) <= loci(rows) <= 12 < len(rows)
+
+
+def test_training_without_decoys_is_refused(tmp_path):
+    (tmp_path / "genome").write_text(">c\nCCCCGTCCCCCCCCAGCCCC\n")
+    (tmp_path / "junction").write_text("c\t4\t16\tj\t1\t+\n")
+    with pytest.raises(InputError, match="1 true acceptors and 0 decoys"):
+        train(tmp_path / "genome", tmp_path / "junction")
+
+
 def test_another_organism_with_the_same_contig_names_loses_no_locus(organism, relative):
     assert evaluate(organism.model, *relative).loci_left_out == 0
 
@@ -174,13 +200,14 @@ def test_the_sample_is_bounded_but_every_locus_is_remembered(organism, monkeypat
     assert len(np.concatenate(sample.all_loci)) == 60
 
 
-@pytest.mark.parametrize("rate", [0.003, 0.01, 0.03])
-def test_calibration_finds_a_base_rate_that_the_labels_do_not_have(rate):
+@pytest.mark.parametrize("share_in_genes", [0.05, 0.3, 0.9])
+def test_calibration_finds_a_base_rate_that_the_labels_do_not_have(share_in_genes):
     rng = np.random.default_rng(0)
     true, decoys = rng.normal(2, 3, 500_000), rng.normal(-9, 3, 500_000)
-    genome = np.where(rng.random(500_000) < rate, true, decoys)
-    calibration = calibrate(true[:1000], decoys[:50_000], genome, least_rate=1e-5)
-    assert calibration.base_rate == pytest.approx(rate, rel=0.15)
+    rate, draws = 0.02 * share_in_genes, rng.random(500_000)
+    genome = np.select([draws < rate, draws < share_in_genes], [true, decoys], decoys - 3)
+    calibration = calibrate(true[:1000], decoys[:49_000], genome, least_rate=1e-5)
+    assert calibration.base_rate == pytest.approx(rate, rel=0.2)
     assert (np.diff(calibration.log_odds) > 0).all()
 
 

@@ -15,7 +15,7 @@ from fewsplice.dna import SITE_KINDS, Codes
 from fewsplice.genome.blocks import STRANDS, Block, Positions, find_candidates
 from fewsplice.learners.motif.scoring import score_positions
 
-PIECE_LENGTH = 1 << 19
+PIECE_LENGTH = 1 << 20
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -54,7 +54,6 @@ class Evaluation:
     sites: dict[str, HeldOutSites]
     loci: int
     loci_left_out: int
-    training_loci_found: int
 
 
 def evaluate(
@@ -66,14 +65,15 @@ def evaluate(
     threads: int = 1,
 ) -> Evaluation:
     """Score the genome, leaving out each locus that overlaps one that the model was trained on."""
-    finder = LocusFinder(model.trained_loci)
+    finder = LocusFinder(model.trained_loci, model.trained_sites)
     counts: Counter[str] = Counter()
     parts: dict[str, list[tuple[np.ndarray, ...]]] = {kind: [] for kind in SITE_KINDS}
-    for block, strands in AnnotatedGenome(genome, read_annotation(annotation, sources)):
-        loci, trained = loci_of(strands), finder.find(block)
+    known = read_annotation(annotation, sources)
+    for block, strands in AnnotatedGenome(genome, known):
+        loci, trained = loci_of(block, strands, known.junctions_only), finder.find(block, strands)
         touched = loci[overlapping(loci, trained)]
         left_out = merge(np.vstack([touched, trained]))
-        counts.update(loci=len(loci), loci_left_out=len(touched), training_loci_found=len(trained))
+        counts.update(loci=len(loci), loci_left_out=len(touched))
 
         # A dinucleotide is a candidate on one strand at most, so one array serves both.
         by_place = np.zeros(len(block.codes), dtype=np.float32)

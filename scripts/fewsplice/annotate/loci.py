@@ -2,17 +2,23 @@
 
 import zlib
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fewsplice.genome.blocks import Block, Positions
+from fewsplice.dna import SITE_KINDS
+from fewsplice.genome.blocks import Block, Positions, cut_windows
+from fewsplice.genome.dataset import Hashes, hash_windows
 from fewsplice.genome.pairing import AnnotatedStrand
 
+# Junctions nearer than this are taken for one gene's. Of a longer junction than twice
+# JUNCTION_REACH, which may be a misalignment across many genes, only the ends count.
+LONGEST_EXON = 1000
+JUNCTION_REACH = 2500
+
 # A model remembers a locus by its contig's content, as two organisms may both have a contig "I".
-TRAINED_LOCUS = np.dtype(
-    [(name, "<i8") for name in ("contig_length", "contig_crc", "name_crc", "start", "end")]
-)
+TRAINED_LOCUS = np.dtype([(name, "<i8") for name in ("length", "checksum", "start", "end")])
 TrainedLoci = NDArray[np.void]
 
 
@@ -21,19 +27,28 @@ def on_strand(intervals: Positions, strand: int, length: int) -> Positions:
     return intervals if strand > 0 else length - intervals[:, ::-1]
 
 
-def merge(intervals: Positions) -> Positions:
-    """The union of rows of (start, end), sorted."""
+def merge(intervals: Positions, gap: int = 0) -> Positions:
+    """The union of rows of (start, end), sorted, with shorter gaps than `gap` closed."""
     if not len(intervals):
         return intervals
     starts, ends = np.sort(intervals, axis=0).T
-    apart = starts[1:] >= ends[:-1]
+    apart = starts[1:] >= ends[:-1] + gap
     return np.column_stack([starts[np.insert(apart, 0, True)], ends[np.append(apart, True)]])
 
 
-def loci_of(strands: Sequence[AnnotatedStrand]) -> Positions:
+def loci_of(block: Block, strands: Sequence[AnnotatedStrand], junctions_only: bool) -> Positions:
     """A block's loci, in the coordinates of its forward strand."""
     spans = np.vstack([on_strand(each.spans, each.strand, len(each.codes)) for each in strands])
-    return merge(spans[spans[:, 1] > spans[:, 0]])
+    spans = spans[spans[:, 1] > spans[:, 0]]
+    if not junctions_only:
+        return merge(spans)
+    starts, ends = spans.T
+    reach = np.minimum(ends - starts, JUNCTION_REACH)
+    spans = np.column_stack([np.append(starts, ends - reach), np.append(starts + reach, ends)])
+    # Move the contigs apart while merging, so that no locus joins two.
+    stride = len(block.codes) + LONGEST_EXON
+    spread = spans + stride * block.locate(spans[:, 0])[0][:, None]
+    return merge(spread, LONGEST_EXON) % stride
 
 
 def overlapping(intervals: Positions, merged: Positions) -> NDArray[np.bool_]:
@@ -45,34 +60,44 @@ def overlapping(intervals: Positions, merged: Positions) -> NDArray[np.bool_]:
 def remember(block: Block, loci: Positions) -> TrainedLoci:
     contigs, starts = block.locate(loci[:, 0])
     used, rows = np.unique(contigs, return_inverse=True)
-    checksums = np.array([_checksums(block, contig) for contig in used]).reshape(-1, 2)[rows]
     records = np.empty(len(loci), TRAINED_LOCUS)
-    records["contig_length"] = block.lengths[contigs]
-    records["contig_crc"], records["name_crc"] = checksums.T
+    records["length"] = block.lengths[contigs]
+    records["checksum"] = np.array([_checksum(block, contig) for contig in used])[rows]
     records["start"], records["end"] = starts, starts + loci[:, 1] - loci[:, 0]
     return records
 
 
+def site_hashes(block: Block, strands: Sequence[AnnotatedStrand]) -> tuple[Hashes, Positions]:
+    """A hash of the window at each end of each intron, and its place on the forward strand."""
+    hashes, places = [], []
+    for each, kind in product(strands, SITE_KINDS):
+        ends = each.intron_ends(kind)
+        hashes.append(hash_windows(cut_windows(each.codes, ends, kind), np.uint64(0)))
+        places.append(block.forward(ends, each.strand))
+    return np.concatenate(hashes), np.concatenate(places)
+
+
 class LocusFinder:
-    """Finds remembered loci again, on contigs of the same length and the same bases or name."""
+    """Finds what a model was trained on: by place on unchanged contigs, and else by sequence."""
 
-    def __init__(self, records: TrainedLoci) -> None:
-        self._by_contig: dict[tuple[str, int, int], list[tuple[int, int]]] = {}
-        for length, bases, name, start, end in records.tolist():
-            for key in (("bases", length, bases), ("name", length, name)):
-                self._by_contig.setdefault(key, []).append((start, end))
-        self._lengths = np.unique(records["contig_length"])
+    def __init__(self, loci: TrainedLoci, sites: Hashes) -> None:
+        self._by_contig: dict[tuple[int, int], list[tuple[int, int]]] = {}
+        for length, checksum, start, end in loci.tolist():
+            self._by_contig.setdefault((length, checksum), []).append((start, end))
+        self._lengths = np.unique(loci["length"])
+        self._sites = set(sites.tolist())
 
-    def find(self, block: Block) -> Positions:
-        found = [np.empty((0, 2), dtype=np.int64)]
+    def find(self, block: Block, strands: Sequence[AnnotatedStrand]) -> Positions:
+        found, unchanged = [], np.zeros(len(block.names), dtype=bool)
         for contig in np.flatnonzero(np.isin(block.lengths, self._lengths)):
-            length, (bases, name) = int(block.lengths[contig]), _checksums(block, contig)
-            for key in (("bases", length, bases), ("name", length, name)):
-                if key in self._by_contig:
-                    found.append(np.array(self._by_contig[key]) + block.offsets[contig])
-        return merge(np.vstack(found))
+            if loci := self._by_contig.get((int(block.lengths[contig]), _checksum(block, contig))):
+                found.append(np.array(loci) + block.offsets[contig])
+                unchanged[contig] = True
+        hashes, places = site_hashes(block, strands)
+        seen = np.array([each in self._sites for each in hashes.tolist()], dtype=bool)
+        places = places[seen & ~unchanged[block.locate(places)[0]]]
+        return merge(np.vstack([*found, np.column_stack([places, places + 2])]))
 
 
-def _checksums(block: Block, contig: int | np.integer) -> tuple[int, int]:
-    codes = block.codes[block.offsets[contig] :][: block.lengths[contig]]
-    return zlib.crc32(codes.data), zlib.crc32(block.names[contig].encode())
+def _checksum(block: Block, contig: int | np.integer) -> int:
+    return zlib.crc32(block.codes[block.offsets[contig] :][: block.lengths[contig]].data)

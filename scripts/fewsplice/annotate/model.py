@@ -15,6 +15,7 @@ from fewsplice.annotate.calibration import KNOTS, Calibration
 from fewsplice.annotate.loci import TRAINED_LOCUS, TrainedLoci
 from fewsplice.dna import SITE_KINDS
 from fewsplice.errors import InputError
+from fewsplice.genome.dataset import Hashes
 from fewsplice.genome.reading import FilePath
 from fewsplice.genome.writing import open_output
 from fewsplice.learners.motif.model import GeneModel
@@ -30,6 +31,7 @@ class SpliceModel:
     genes: GeneModel
     calibrations: dict[str, Calibration]
     trained_loci: TrainedLoci
+    trained_sites: Hashes
     origin: dict[str, Any]
 
     def save(self, path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
@@ -44,6 +46,7 @@ class SpliceModel:
         arrays: dict[str, Any] = {
             "about": np.array(json.dumps(about)),
             "trained_loci": self.trained_loci,
+            "trained_sites": self.trained_sites,
             **self.genes.to_arrays(),
         }
         archive = io.BytesIO()
@@ -79,7 +82,8 @@ class SpliceModel:
                 raise InputError(f"the model's {kind} calibration is damaged")
             calibrations[kind] = each
         loci = arrays["trained_loci"].astype(TRAINED_LOCUS, casting="no").ravel()
-        return cls(GeneModel.from_arrays(arrays), calibrations, loci, dict(about["origin"]))
+        sites = arrays["trained_sites"].astype(np.uint64, casting="equiv").ravel()
+        return cls(GeneModel.from_arrays(arrays), calibrations, loci, sites, dict(about["origin"]))
 
 
 def _read_arrays(path: FilePath) -> dict[str, np.ndarray]:

@@ -13,9 +13,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fewsplice.annotate.loci import TrainedLoci, loci_of, on_strand, remember
+from fewsplice.annotate.loci import TrainedLoci, loci_of, on_strand, remember, site_hashes
 from fewsplice.dna import SITE_KINDS, UNKNOWN, WIDTH, Codes
 from fewsplice.genome.blocks import Positions, cut_windows, reads_dinucleotide
+from fewsplice.genome.dataset import Hashes
 from fewsplice.genome.pairing import AnnotatedGenome, AnnotatedStrand
 from fewsplice.seeding import rng_for
 
@@ -56,6 +57,7 @@ class GenomeSample:
     loci: dict[int, LabelledSequence] = field(default_factory=dict)
     stretches: dict[int, Codes] = field(default_factory=dict)
     all_loci: list[TrainedLoci] = field(default_factory=list)
+    all_sites: list[Hashes] = field(default_factory=list)
     counts: dict[str, Counter[str]] = field(
         default_factory=lambda: {kind: Counter() for kind in SITE_KINDS}
     )
@@ -65,8 +67,9 @@ def sample_genome(genome: AnnotatedGenome, seed: int) -> GenomeSample:
     sample = GenomeSample()
     salt = int(rng_for(seed, "genome sample").integers(2**31)) * 2 + 1
     for block, strands in genome:
-        loci = loci_of(strands)
+        loci = loci_of(block, strands, genome.annotation.junctions_only)
         sample.all_loci.append(remember(block, loci))
+        sample.all_sites.append(site_hashes(block, strands)[0])
         sides = [_cut_loci(strand, loci, sample.counts) for strand in strands]
         for both in zip(*sides, strict=True):
             ranked = sorted(both, key=lambda side: _rank(side.codes, salt))

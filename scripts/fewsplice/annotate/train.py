@@ -50,8 +50,12 @@ def train(
     annotated = AnnotatedGenome(genome, read_annotation(annotation, sources))
     sample = sample_genome(annotated, seed)
     folds = _split_loci(list(sample.loci.values()))
-    if not folds:
-        raise InputError(f"{annotation}: found 0 true sites to train on, and at least 1 is needed")
+    for kind, counts in sample.counts.items():
+        if not (folds and counts["decoys"]):
+            raise InputError(
+                f"{annotation}: found {counts['true_sites'] if folds else 0:,} true {kind}s and "
+                f"{counts['decoys']:,} decoys to train on, and at least 1 of each is needed"
+            )
     stretches = np.array(list(sample.stretches.values()))
 
     def fit(parts: Sequence[LabelledSequence]) -> GeneModel:
@@ -70,7 +74,7 @@ def train(
         for i, fold in enumerate(folds)
     ]
     calibrations = _calibrate(genes, held_out, stretches.ravel(), sample)
-    loci = np.concatenate(sample.all_loci)
+    loci, sites = np.concatenate(sample.all_loci), np.concatenate(sample.all_sites)
     origin = {
         "fewsplice": __version__,
         "genome": _describe_file(genome),
@@ -79,6 +83,7 @@ def train(
         "seed": seed,
         "source_model": source.origin if source else None,
         "counts": {**annotated.counts, "loci": len(loci), "loci_sampled": len(sample.loci)},
+        "decoys_within": "introns" if annotated.annotation.junctions_only else "transcripts",
         "sites": {
             kind: {**sample.counts[kind], **_accuracy([fold[kind] for fold in held_out])}
             for kind in SITE_KINDS
@@ -86,7 +91,8 @@ def train(
     }
     if source:
         loci = np.unique(np.concatenate([loci, source.trained_loci]))
-    return SpliceModel(genes, calibrations, loci, origin)
+        sites = np.concatenate([sites, source.trained_sites])
+    return SpliceModel(genes, calibrations, loci, np.unique(sites), origin)
 
 
 def _split_loci(loci: list[LabelledSequence]) -> list[LabelledSequence]:

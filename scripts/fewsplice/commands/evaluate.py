@@ -21,8 +21,7 @@ def run(args: Namespace) -> None:
         model, args.genome, args.annotation, sources=args.sources, threads=args.threads
     )
     print(
-        f"left out {result.loci_left_out:,} of {result.loci:,} loci, which overlap the "
-        f"{result.training_loci_found:,} training loci found in this genome",
+        f"left out {result.loci_left_out:,} of {result.loci:,} loci, as trained on",
         file=sys.stderr,
     )
     print("site", "true_sites", "decoys", "auprc", "auprc_genome", sep="\t")

@@ -1,5 +1,6 @@
 """Score every AG and GT on both strands of a genome, as probabilities of being a splice site."""
 
+import gc
 import sys
 from argparse import ArgumentParser, Namespace
 
@@ -45,6 +46,7 @@ def run(args: Namespace) -> None:
             progress=bar.update,
             inputs=[args.model],
         )
+    gc.freeze()  # or Python spends 0.1 s sweeping numba's objects as it exits
     kept = (
         f"a probability of {args.threshold:g} or more (--threshold)"
         if args.format == "bed"

@@ -9,6 +9,7 @@ from fewsplice.annotate.model import SpliceModel
 from fewsplice.annotate.train import train
 from fewsplice.commands.options import add_annotation, add_genome, add_output
 from fewsplice.genome.annotation import describe_counts
+from fewsplice.genome.writing import is_stdout
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,7 +26,7 @@ def run(args: Namespace) -> None:
     source = SpliceModel.load(args.source) if args.source else None
     model = train(args.genome, args.annotation, source=source, sources=args.sources, seed=args.seed)
     model.save(args.output, inputs=filter(None, [args.genome, args.annotation, args.source]))
-    print(*_report(model), sep="\n", file=sys.stderr if str(args.output) == "-" else sys.stdout)
+    print(*_report(model), sep="\n", file=sys.stderr if is_stdout(args.output) else sys.stdout)
 
 
 def _report(model: SpliceModel) -> Iterator[str]:
@@ -42,4 +43,4 @@ def _report(model: SpliceModel) -> Iterator[str]:
         else:
             folds = ", ".join(f"{area:.3f}" for area in found["auprc_by_fold"])
             area = f"{found['auprc']:.3f} (folds: {folds})"
-            yield f"  cross-validated auPRC within transcripts: {area}"
+            yield f"  cross-validated auPRC within {model.origin['decoys_within']}: {area}"
