@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from oracles.ensembles import run_ensemble
 
 from benchmarks.cells import full_dataset, stated_splits, trial_of
 from benchmarks.measure import benchmark_parser, print_table, time_call, time_command
@@ -16,6 +15,7 @@ from fewsplice.methods import METHODS, make_method
 from fewsplice.methods.ensembles import VARIANTS
 from fewsplice.protocol.splits import save_splits
 from fewsplice.protocol.trial import Trial
+from oracles.ensembles import run_ensemble
 
 ORGANISM = "a_thaliana"
 

@@ -2,7 +2,6 @@
 # requirements.txt pins, so that results do not depend on how they were installed.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

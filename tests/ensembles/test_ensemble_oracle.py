@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from oracles.ensembles import run_ensemble
 from sklearn.naive_bayes import MultinomialNB
 
 from fewsplice.learners.picking import pick_in_turn, pick_independently
 from fewsplice.methods import make_method
 from fewsplice.methods.ensembles import VARIANTS
+from oracles.ensembles import run_ensemble
 
 READINGS = [("LBE", {})] + [(name, {"rounds": 4}) for name in VARIANTS]
 READINGS += [(name, {"rounds": 4, "partner": "agrees"}) for name in VARIANTS if "CT" in name]

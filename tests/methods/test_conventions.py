@@ -97,7 +97,8 @@ def test_bad_arguments_are_refused(X, y, message):
 
 
 def test_an_ensemble_cell_imports_nothing_heavy():
-    code = "import sys, fewsplice.steps.ensemble_cell, fewsplice.methods.ensembles; print(*sys.modules)"
+    imports = "sys, fewsplice.steps.ensemble_cell, fewsplice.methods.ensembles"
+    code = f"import {imports}; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "numpy" in modules
     assert not {"sklearn", "scipy", "pandas", "matplotlib", "numba"} & set(modules)
