@@ -1,0 +1,116 @@
+"""Inputs for the genome benchmarks, cut or multiplied from a real genome."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from fewsplice.annotate.loci import merge
+from fewsplice.dna import Codes, decode
+from fewsplice.genome.fasta import read_contigs
+from fewsplice.genome.features import EXON, FeatureReader
+
+# contig, strand, sorted exons as rows of (start, end)
+Transcript = tuple[str, int, np.ndarray]
+
+
+def read_transcripts(annotation: Path) -> list[Transcript]:
+    exons = defaultdict(list)
+    for contig, strand, name, part, start, end, *_ in FeatureReader(annotation):
+        if part == EXON:
+            exons[contig, strand, name].append((start, end))
+    return [(contig, strand, np.array(sorted(own))) for (contig, strand, _), own in exons.items()]
+
+
+def group_genes(transcripts: list[Transcript]) -> list[list[Transcript]]:
+    """A gene is taken as the transcripts that overlap on one strand."""
+    by_strand, genes = defaultdict(list), defaultdict(list)
+    for transcript in transcripts:
+        by_strand[transcript[:2]].append(transcript)
+    for key, own in by_strand.items():
+        spans = np.array([(exons[0, 0], exons[-1, 1]) for _, _, exons in own])
+        numbers = np.searchsorted(merge(spans)[:, 0], spans[:, 0], side="right")
+        for number, transcript in zip(numbers, own, strict=True):
+            genes[*key, number].append(transcript)
+    return list(genes.values())
+
+
+def write_gff(path: Path, transcripts: Iterable[Transcript]) -> Path:
+    with path.open("w") as file:
+        for number, (contig, strand, exons) in enumerate(transcripts):
+            file.writelines(
+                f"{contig}\t.\texon\t{start + 1}\t{end}\t.\t{'.+-'[strand]}\t.\tParent=t{number}\n"
+                for start, end in exons.tolist()
+            )
+    return path
+
+
+def write_fasta(path: Path, contigs: Iterable[tuple[str, Codes]]) -> Path:
+    with path.open("w") as file:
+        for name, codes in contigs:
+            letters = decode(codes)
+            file.write(f">{name}\n")
+            file.writelines(letters[at : at + 60] + "\n" for at in range(0, len(letters), 60))
+    return path
+
+
+def multiplied(genome: Path, annotation: Path, copies: int, folder: Path) -> tuple[Path, Path]:
+    """Copies of every contig. All but the first have 1% of their bases drawn anew."""
+    rng = np.random.default_rng(0)
+
+    def mutated(codes: Codes, copy: int) -> Codes:
+        places = rng.integers(len(codes), size=len(codes) // 100 if copy else 0)
+        codes = codes.copy()
+        codes[places] = rng.integers(4, size=len(places))
+        return codes
+
+    contigs, transcripts = list(read_contigs(genome)), read_transcripts(annotation)
+    sequences = (
+        (f"{name}_{i}", mutated(codes, i)) for i in range(copies) for name, codes in contigs
+    )
+    genes = ((f"{name}_{i}", *rest) for i in range(copies) for name, *rest in transcripts)
+    return write_fasta(folder / "copies.fa", sequences), write_gff(folder / "copies.gff3", genes)
+
+
+def shattered(genome: Path, annotation: Path, length: int, folder: Path) -> tuple[Path, Path]:
+    """The genome in contigs of `length` bases, with the transcripts cut to fit them."""
+    sequences = (
+        (f"{name}_{at // length}", codes[at : at + length])
+        for name, codes in read_contigs(genome)
+        for at in range(0, len(codes), length)
+    )
+    genes = []
+    for contig, strand, exons in read_transcripts(annotation):
+        for piece in range(exons[0, 0] // length, exons[-1, 1] // length + 1):
+            cut = np.clip(exons - piece * length, 0, length)
+            genes.append((f"{contig}_{piece}", strand, cut[cut[:, 0] < cut[:, 1]]))
+    return write_fasta(folder / "short.fa", sequences), write_gff(folder / "short.gff3", genes)
+
+
+def held_out_quarter(
+    genome: Path, annotation: Path, folder: Path
+) -> tuple[list[Transcript], tuple[Path, Path]]:
+    """Cut the genome between loci about every 250 kb, and write every fourth part as a test genome.
+
+    Return the transcripts of the other parts, and the test genome's two files.
+    """
+    by_contig = defaultdict(list)
+    for transcript in read_transcripts(annotation):
+        by_contig[transcript[0]].append(transcript)
+    training, sequences, testing = [], [], []
+    for name, codes in read_contigs(genome):
+        loci = merge(np.array([(exons[0, 0], exons[-1, 1]) for _, _, exons in by_contig[name]]))
+        between = (loci[:-1, 1] + loci[1:, 0]) // 2
+        cuts = [0, *between[1:][np.diff(between // 250_000) > 0], len(codes)]
+        sequences += [
+            (f"{name}_{i}", codes[cuts[i] : cuts[i + 1]]) for i in range(3, len(cuts) - 1, 4)
+        ]
+        for _, strand, exons in by_contig[name]:
+            part = np.searchsorted(cuts, exons[0, 0], side="right") - 1
+            if part % 4 == 3:
+                testing.append((f"{name}_{part}", strand, exons - cuts[part]))
+            else:
+                training.append((name, strand, exons))
+    files = write_fasta(folder / "test.fa", sequences), write_gff(folder / "test.gff3", testing)
+    return training, files
