@@ -16,7 +16,6 @@ _CODE_OF_BYTE = bytes(
     BASES.index(chr(byte).upper()) if chr(byte) in "ACGTacgt" else UNKNOWN for byte in range(256)
 )
 _LETTER_OF_CODE = np.frombuffer(b"ACGTN", np.uint8)
-_COMPLEMENT = np.array([3, 2, 1, 0, UNKNOWN], np.uint8)
 
 
 def encode(letters: bytes | bytearray) -> Codes:
@@ -30,4 +29,6 @@ def decode(codes: Codes) -> str:
 
 def reverse_complement(codes: Codes) -> Codes:
     """The other strand, along the last axis."""
-    return _COMPLEMENT[codes[..., ::-1]]
+    # 3 - UNKNOWN wraps round to 255. A lookup would copy the codes as 8-byte indices.
+    complement = np.uint8(3) - codes[..., ::-1]
+    return np.minimum(complement, UNKNOWN, out=complement)

@@ -103,7 +103,15 @@ def _checked_chunks(path: FilePath, text: TextIO) -> Iterator[bytes]:
         record_length = 0 if ">" in chunk else record_length + len(chunk) - line_ends
         if record_length > MAX_CONTIG_LENGTH:
             raise InputError(f"{path}: a contig is over the limit of {MAX_CONTIG_LENGTH:,} bases")
-        yield chunk.replace("\\", "\\\\").encode("ascii", "backslashreplace")
+        yield _unwrapped(chunk).replace("\\", "\\\\").encode("ascii", "backslashreplace")
+
+
+def _unwrapped(chunk: str) -> str:
+    """Whole lines of bare sequence as one line, since dnaio takes a Python step for each."""
+    start, end = chunk.find("\n") + 1, chunk.rfind("\n")
+    if start > end or ">" in chunk or "#" in chunk:
+        return chunk
+    return chunk[:start] + chunk[start:end].replace("\n", "") + chunk[end:]
 
 
 class _ChunkStream(io.RawIOBase):

@@ -52,6 +52,7 @@ class Trellis(NamedTuple):
 
     words: np.ndarray  # the word that ends with each base; 0 inside a gap
     short_words: np.ndarray
+    anchored: np.ndarray  # a bit for each signal that this base can anchor
     ending: np.ndarray  # a bit for each signal that can end just before this base
     scale: np.ndarray
     forward: np.ndarray
@@ -62,10 +63,10 @@ class Trellis(NamedTuple):
 
 def new_trellis(length: int, geometry: Geometry) -> Trellis:
     size = length + int(geometry.stop.max())
-    words, short_words, ending = np.empty((3, size), np.uint16)
+    words, short_words, anchored, ending = np.empty((4, size), np.uint16)
     forward, stepped, backward = np.empty((3, size, STATES), np.float32)
     scale, jump = np.empty(size, np.float32), np.empty((size, len(geometry.stop)), np.float32)
-    return Trellis(words, short_words, ending, scale, forward, stepped, backward, jump)
+    return Trellis(words, short_words, anchored, ending, scale, forward, stepped, backward, jump)
 
 
 # A row of states is held as one SIMD value: numba leaves loops this short scalar, 4 times slower.
@@ -173,6 +174,14 @@ def _through(typing: Any, row: Any, matrix: Any) -> _Lowered:
     return _RowType()(row, matrix), lower
 
 
+@_instruction
+def _trailing_zeros(typing: Any, bits: Any) -> _Lowered:
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.true_bit)
+
+    return bits(bits), lower
+
+
 # None of these allocates, so they can do without numba's reference counting, which is slow.
 _compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 
@@ -183,9 +192,14 @@ def _add(table: np.ndarray, index: int, row: Any) -> None:
 
 
 @_compiled
+def _take_lowest(bits: int) -> tuple[int, int]:
+    """The place of the lowest set bit, and the bits without it."""
+    return _trailing_zeros(bits), bits & bits - 1
+
+
+@_compiled
 def _read(codes: np.ndarray, geometry: Geometry, trellis: Trellis) -> None:
     """Find the words and the anchors. Unknown bases follow the end, for signals that overhang."""
-    trellis.ending[:] = 0
     word, unknown_run = 1, 0
     for t in range(len(trellis.words)):
         word = word << 2 | codes[t] if t < len(codes) and codes[t] < 4 else 1
@@ -194,10 +208,15 @@ def _read(codes: np.ndarray, geometry: Geometry, trellis: Trellis) -> None:
         unknown_run = unknown_run + 1 if word == 1 else 0
         trellis.words[t] = word if unknown_run < GAP else 0
         trellis.short_words[t] = short_word
-        anchored = geometry.anchored[short_word]
-        for signal in range(len(geometry.stop) if anchored else 0):
-            if anchored >> signal & 1 and t + geometry.first[signal] >= 0:
-                trellis.ending[t + geometry.stop[signal]] |= 1 << signal
+        trellis.anchored[t] = geometry.anchored[short_word]
+    # A pass for each signal has no branch to mispredict.
+    trellis.ending[:] = 0
+    for signal in range(len(geometry.stop)):
+        earliest = -geometry.first[signal]
+        anchored = trellis.anchored[earliest:]
+        ending = trellis.ending[earliest + geometry.stop[signal] :]
+        for t in range(len(ending)):
+            ending[t] |= anchored[t] & 1 << signal
 
 
 @_compiled
@@ -214,17 +233,18 @@ def _forward(model: Tables, geometry: Geometry, trellis: Trellis, site: int, odd
             here = _times(_row(model.start, 0), _total(here))
         here = _times(here, _times(emission, trellis.scale[t - 1]))
         _put(trellis.stepped, t, here)
-        for signal in range(len(geometry.stop) if trellis.ending[t] else 0):
-            if trellis.ending[t] >> signal & 1:
-                anchor = t - geometry.stop[signal]
-                first = anchor + geometry.first[signal]
-                weight = np.float32(odds if anchor == site else 1)
-                for at in range(first, t):
-                    row = geometry.row[signal] + at - anchor
-                    weight *= model.motifs[row, trellis.short_words[at]] * trellis.scale[at]
-                trellis.jump[anchor, signal] = weight
-                weight *= _total(_times(_row(trellis.forward, first), _row(model.leave, signal)))
-                here = _plus(here, _times(_row(model.land, signal), weight))
+        signals = types.intp(trellis.ending[t])
+        while signals:
+            signal, signals = _take_lowest(signals)
+            anchor = t - geometry.stop[signal]
+            first = anchor + geometry.first[signal]
+            weight = np.float32(odds if anchor == site else 1)
+            for at in range(first, t):
+                row = geometry.row[signal] + at - anchor
+                weight *= model.motifs[row, trellis.short_words[at]] * trellis.scale[at]
+            trellis.jump[anchor, signal] = weight
+            weight *= _total(_times(_row(trellis.forward, first), _row(model.leave, signal)))
+            here = _plus(here, _times(_row(model.land, signal), weight))
         _put(trellis.forward, t, here)
 
 
@@ -236,16 +256,15 @@ def _backward(model: Tables, step_back: np.ndarray, geometry: Geometry, trellis:
     trellis.backward[last, :] = 1 / _total(_row(trellis.forward, last))
     here = _row(trellis.backward, last)
     for t in range(last, 0, -1):
-        for signal in range(len(geometry.stop) if trellis.ending[t] else 0):
-            if trellis.ending[t] >> signal & 1:
-                anchor = t - geometry.stop[signal]
-                first = anchor + geometry.first[signal]
-                weight = trellis.jump[anchor, signal] * _total(
-                    _times(here, _row(model.land, signal))
-                )
-                onward = _times(_row(model.leave, signal), weight)
-                _add(trellis.backward, first, onward)
-                trellis.jump[anchor, signal] = _total(_times(_row(trellis.forward, first), onward))
+        signals = types.intp(trellis.ending[t])
+        while signals:
+            signal, signals = _take_lowest(signals)
+            anchor = t - geometry.stop[signal]
+            first = anchor + geometry.first[signal]
+            weight = trellis.jump[anchor, signal] * _total(_times(here, _row(model.land, signal)))
+            onward = _times(_row(model.leave, signal), weight)
+            _add(trellis.backward, first, onward)
+            trellis.jump[anchor, signal] = _total(_times(_row(trellis.forward, first), onward))
         emission = _times(_row(model.chains, trellis.words[t - 1]), trellis.scale[t - 1])
         here, jumped = _times(here, emission), _row(trellis.backward, t - 1)
         if trellis.words[t - 1]:
@@ -267,9 +286,11 @@ def _count(model: Tables, geometry: Geometry, trellis: Trellis, counts: Tables) 
             onward = _times(_times(_row(model.chains, word), trellis.scale[t - 1]), after)
             for state in range(STATES):
                 _add(counts.step, state, _times(onward, forward[t - 1, state]))
-        for signal in range(len(geometry.stop) if trellis.ending[t] else 0):
+        signals = types.intp(trellis.ending[t])
+        while signals:
+            signal, signals = _take_lowest(signals)
             anchor = t - geometry.stop[signal]
-            if trellis.ending[t] >> signal & 1 and trellis.jump[anchor, signal] > 1e-4:
+            if trellis.jump[anchor, signal] > 1e-4:
                 first = anchor + geometry.first[signal]
                 mass = trellis.jump[anchor, signal]
                 for at in range(first, t):
