@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.cells import FULL_SIZE_ORGANISMS, trial_of
-from benchmarks.measure import benchmark_parser, print_table, time_call
+from benchmarks.measure import benchmark_parser, print_table
 from fewsplice.methods import make_method
 
 TRIED = {
@@ -27,9 +27,8 @@ def rows(data: Path, folds_by_ratio: dict[int, int]) -> Iterator[list[str]]:
             results = []
             for organism, fold in product(FULL_SIZE_ORGANISMS, range(folds)):
                 trial, method = trial_of(data, organism, ratio, fold), make_method(name, **settings)
-                seconds, record = time_call(lambda t=trial, m=method: t.judge(m.fit(t.X, t.y)))
-                results.append((record["auprc"], seconds))
-            row.append("{:.3f} ({:.2f} s)".format(*np.mean(results, axis=0)))
+                results.append(trial.judge(method.fit(trial.X, trial.y))["auprc"])
+            row.append(f"{np.mean(results):.3f}")
         yield row
 
 
@@ -37,7 +36,7 @@ def main() -> None:
     args = benchmark_parser(__doc__).parse_args()
     folds_by_ratio = {5: 1} if args.quick else {5: 5, 20: 3, 99: 1}
     header = [f"1:{ratio}, {folds} of 10 folds" for ratio, folds in folds_by_ratio.items()]
-    print_table(["auPRC (CPU a cell)", *header], rows(args.data, folds_by_ratio))
+    print_table(["auPRC", *header], rows(args.data, folds_by_ratio))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from fewsplice.dna import decode
+from fewsplice.genome.dataset import dataset_from_genome
+
 CHECKOUT = Path(__file__).parents[2]
 
 
@@ -26,6 +29,12 @@ def test_the_demo_runs_every_default_method_and_says_simulated(tmp_path):
         assert "simulated" in path.read_text().lower(), path
     assert re.search(r"\d+ of \d+ jobs, .* left", done.stderr)
     assert "wildcards:" not in done.stderr
+
+    # The rows that the README shows, and the example that docs/python.md runs on this demo.
+    shown = re.findall(r"^\| (Ratio|1:\d+) ", (CHECKOUT / "README.md").read_text(), re.MULTILINE)
+    assert shown and all(f"| {row} " in done.stdout for row in shown)
+    example = (CHECKOUT / "docs/python.md").read_text().split("```python")[1].split("```")[0]
+    assert b"partner" in subprocess.check_output([sys.executable, "-c", example], cwd=tmp_path)
 
     fewsplice(tmp_path, "demo", "--report", tmp_path / "snakemake.html")
     assert "auPRC" in (tmp_path / "snakemake.html").read_text()
@@ -58,6 +67,21 @@ def test_one_table_needs_nothing_of_the_other_study(fresh):
     (fresh.folder / "in put/source.fa").write_text("not a genome")
     assert {cell[0] for cell in fresh.run(targets=["table1"])} == {"ensembles"}
     assert (fresh.folder / "results/provenance.json").exists()
+
+
+def test_donors_from_a_genome_and_from_labelled_windows(fresh, simulated):
+    files = simulated / "far.fa", simulated / "far.gff3"
+    data = dataset_from_genome(*files, site="donor", imbalance=10, instances=1100)
+    rows = (f"{decode(w)},{2 * y - 1}\n" for w, y in zip(data.windows, data.labels, strict=True))
+    (fresh.folder / "theirs.csv").write_text("".join(rows))
+    fresh.config["site"] = "donor"
+    fresh.config["datasets"]["source"] = {"windows": "theirs.csv"}
+    fresh.config["ensembles"] |= {"ratios": [5], "methods": ["motif_em"]}
+    fresh.config["adaptation"]["methods"] = ["lr_source"]
+    fresh.run()
+    for table in ("table1_cells.tsv", "table5_4_cells.tsv"):
+        assert float(fresh.tables()[table].splitlines()[1].split("\t")[5]) > 0.3
+    assert "donors" in (fresh.folder / "results/table1.md").read_text()
 
 
 def test_odd_names_stay_text(fresh):

@@ -47,9 +47,13 @@ def test_same_bytes_in_few_submissions(project, profile):
     assert "NumCPUs=2" in jobs
 
 
-def test_a_changed_setting_reruns_only_its_cells(project):
-    project.config["methods"]["CTEOD"]["rounds"] = 4
-    assert project.run(*SLURM) == project.cells(method="CTEOD")
+def test_only_changed_cells_rerun_and_side_by_side(project):
+    # Each cell waits until a second one has started, which needs two cores in use.
+    wait = "touch cell.$$; timeout 60 sh -c 'until set -- cell.*; [ $# -ge 2 ]; do sleep .1; done'"
+    add_to_method(project, f"import os; assert not os.system({wait!r})")
+    project.config["ensembles"]["ratios"] = [5]
+    ran = project.run(*SLURM, "--retries", "0", targets=["table1"])
+    assert ran == project.cells(study="ensembles", method="mine")
 
 
 def test_a_failing_cell_is_named_and_its_group_keeps_the_others(project):
