@@ -10,7 +10,7 @@ min_version("9.27")
 # A checkout runs its own code, whatever copy of the package is installed.
 sys.path.insert(0, str(Path(workflow.basedir, "scripts")))
 
-from fewsplice.workflow.results import result_files
+from fewsplice.workflow.results import provenance_of_named_files, result_files
 from fewsplice.workflow.session import (
     cell_group,
     fill_plan,

@@ -49,7 +49,8 @@ def differences(config: dict) -> Iterator[list[object]]:
                 (abs(a["auprc"] - b["auprc"]), a["method"]) for a, b in pairs if a["study"] == study
             ]
             changed = sum(gap >= 5e-7 for gap, _ in gaps)
-            yield [name, study, len(gaps), changed, "{:.1e} ({})".format(*max(gaps))]
+            largest = "{:.1e} ({})".format(*max(gaps)) if max(gaps)[0] else "0"
+            yield [name, study, len(gaps), changed, largest]
 
 
 def main() -> None:

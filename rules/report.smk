@@ -42,7 +42,8 @@ rule gather:
 
 rule ensemble_table:
     input:
-        fresh_inputs(workflow, plan, "ensemble_table"),
+        study=fresh_inputs(workflow, plan, "ensemble_table"),
+        provenance=lambda _: provenance_of_named_files(plan, workflow.dag_settings.targets),
     output:
         tsv=report("results/table1.tsv", caption="captions/table1.rst", category="Tables"),
         cells="results/table1_cells.tsv",
@@ -56,12 +57,13 @@ rule ensemble_table:
     params:
         step=plan.step("ensemble_table"),
     shell:
-        "{params.step} {log:q} {output:q} {input[0]:q}"
+        "{params.step} {log:q} {output:q} {input.study:q}"
 
 
 rule adaptation_table:
     input:
-        fresh_inputs(workflow, plan, "adaptation_table"),
+        study=fresh_inputs(workflow, plan, "adaptation_table"),
+        provenance=lambda _: provenance_of_named_files(plan, workflow.dag_settings.targets),
     output:
         tsv=report("results/table5_4.tsv", caption="captions/table5_4.rst", category="Tables"),
         cells="results/table5_4_cells.tsv",
@@ -75,7 +77,7 @@ rule adaptation_table:
     params:
         step=plan.step("adaptation_table"),
     shell:
-        "{params.step} {log:q} {output:q} {input[0]:q}"
+        "{params.step} {log:q} {output:q} {input.study:q}"
 
 
 rule provenance:

@@ -70,9 +70,7 @@ def result_files(plan: Plan, *rules: str) -> list[str]:
 def result_inputs(plan: Plan, rule: str, targets: Collection[str]) -> list[str]:
     """The inputs of a rule that writes results, given what the user asked for."""
     if rule != "provenance":
-        # A table that is asked for by its file's name brings its provenance with it too.
-        by_name = rule != "report_page" and any("results" in Path(t).parts for t in targets)
-        return plan.job(rule).inputs + (plan.job("provenance").outputs if by_name else [])
+        return plan.job(rule).inputs
     # One table must not start the other study, nor forget it if it has finished.
     asked = {_study_of(target) for target in targets or ["report"]}
     return [
@@ -81,6 +79,12 @@ def result_inputs(plan: Plan, rule: str, targets: Collection[str]) -> list[str]:
         for path in (plan.jobs[table].inputs if table in plan.jobs else ())
         if asked & {study, None} or Path(path).exists()
     ]
+
+
+def provenance_of_named_files(plan: Plan, targets: Collection[str]) -> list[str]:
+    """A table that is asked for by its file's name must bring its provenance with it too."""
+    by_name = any("results" in Path(target).parts for target in targets)
+    return plan.job("provenance").outputs if by_name else []
 
 
 def _study_of(target: str) -> str | None:
