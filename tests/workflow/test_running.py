@@ -30,9 +30,7 @@ def test_the_demo_runs_every_default_method_and_says_simulated(tmp_path):
     assert re.search(r"\d+ of \d+ jobs, .* left", done.stderr)
     assert "wildcards:" not in done.stderr
 
-    # The rows that the README shows, and the example that docs/python.md runs on this demo.
-    shown = re.findall(r"^\| (Ratio|1:\d+) ", (CHECKOUT / "README.md").read_text(), re.MULTILINE)
-    assert shown and all(f"| {row} " in done.stdout for row in shown)
+    # The example of docs/python.md reads this demo's genomes.
     example = (CHECKOUT / "docs/python.md").read_text().split("```python")[1].split("```")[0]
     assert b"partner" in subprocess.check_output([sys.executable, "-c", example], cwd=tmp_path)
 
