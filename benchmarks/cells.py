@@ -18,8 +18,8 @@ def genome_files(data: Path, organism: str) -> tuple[Path, Path]:
 
 
 @cache
-def full_dataset(data: Path, organism: str) -> Dataset:
-    return dataset_from_genome(*genome_files(data, organism), seed=0, instances=160_000)
+def full_dataset(data: Path, organism: str, site: str = "acceptor") -> Dataset:
+    return dataset_from_genome(*genome_files(data, organism), site=site, seed=0, instances=160_000)
 
 
 def stated_splits(labels: np.ndarray, organism: str, ratio: int) -> tuple[np.ndarray, np.ndarray]:

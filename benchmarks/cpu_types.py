@@ -3,13 +3,12 @@
 import json
 import os
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.cells import genome_files
-from benchmarks.measure import benchmark_parser, print_table
+from benchmarks.measure import FEWSPLICE, benchmark_parser, print_table
 
 OLDER_CPUS = {
     "AVX2": {
@@ -33,7 +32,7 @@ def run_cells(config: dict, variables: dict[str, str]) -> list[dict]:
     }
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "config.json").write_text(json.dumps(config))
-        command = [sys.executable, "-m", "fewsplice", "run", "table1", "table5_4"]
+        command = [*FEWSPLICE, "run", "table1", "table5_4"]
         command += ["--configfile", "config.json"]
         subprocess.run(command, cwd=folder, env=native | variables, capture_output=True, check=True)
         studies = sorted(Path(folder).glob("work/gather/*.json"))

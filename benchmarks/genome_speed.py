@@ -3,7 +3,6 @@
 import gzip
 import resource
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -15,14 +14,20 @@ from threadpoolctl import threadpool_limits
 from benchmarks.cells import genome_files
 from benchmarks.genome_baselines import labelled_windows, logistic_regression
 from benchmarks.genome_data import multiplied, shattered, write_fasta
-from benchmarks.measure import Usage, benchmark_parser, print_table, time_call, time_command
+from benchmarks.measure import (
+    FEWSPLICE,
+    Usage,
+    benchmark_parser,
+    print_table,
+    time_call,
+    time_command,
+)
 from fewsplice.annotate.model import SpliceModel
 from fewsplice.annotate.scan import DEFAULT_THRESHOLD, scan
 from fewsplice.dna import SITE_KINDS
 from fewsplice.genome.blocks import STRANDS, cut_windows, find_candidates, read_blocks
 from fewsplice.genome.fasta import read_contigs
 
-FEWSPLICE = [Path(sys.executable).with_name("fewsplice")]
 BASELINE_BASES = 2_000_000
 MEMORY_CAP = 500 << 20
 

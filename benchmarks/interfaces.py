@@ -1,28 +1,26 @@
 """Each feature through each interface, on simulated genomes that nothing was tuned on."""
 
 import json
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks.measure import benchmark_parser, print_table, time_call, time_command
+from benchmarks.measure import FEWSPLICE, benchmark_parser, print_table, time_call, time_command
 from fewsplice.annotate.evaluate import evaluate
 from fewsplice.annotate.scan import scan
 from fewsplice.annotate.train import train
 from fewsplice.genome.bed import write_sites
 from fewsplice.genome.dataset import dataset_from_genome
-from fewsplice.launch import USAGE_MARK
 from fewsplice.methods import make_method
 from fewsplice.protocol.adaptation import load_source
 from fewsplice.protocol.trial import Trial
 from fewsplice.protocol.tuning import tune_and_judge
 from fewsplice.steps import simulate
+from fewsplice.workflow.results import logged_usage
 
 SEED = 4711
-FEWSPLICE = (sys.executable, "-m", "fewsplice")
 # Genes, and windows in the data set. The genomes have about 1 Mb and 17 Mb.
 SIZES = {"small": (170, 10_000), "large": (3000, 160_000)}
 
@@ -71,8 +69,7 @@ def jobs(folder: Path, instances: int) -> Timings:
     time_command([*FEWSPLICE, "run", "--cores=1", "--configfile", "config.json"], cwd=folder)
 
     def logged(pattern: str) -> float:
-        log = next(folder.glob(f"logs/{pattern}")).read_text()
-        return json.loads(log.rpartition(USAGE_MARK)[2])["cpu_seconds"]
+        return logged_usage(next(folder.glob(f"logs/{pattern}")))["cpu_seconds"]
 
     def stored(name: str) -> list[Path]:
         return [next(folder.glob(f"work/encode/{name}.*/{f}.npy")) for f in ("windows", "labels")]

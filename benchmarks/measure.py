@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+FEWSPLICE = (sys.executable, "-m", "fewsplice")
+
 # A child inherits the peak memory of the process that forks it, so a small one stands between.
 _WATCHER = """
 import os, subprocess, sys, time

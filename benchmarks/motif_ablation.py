@@ -5,16 +5,14 @@ the windows whose label the budget hides: the test fold and the unlabelled windo
 """
 
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from benchmarks.cells import FULL_SIZE_ORGANISMS, genome_files, stated_splits
+from benchmarks.cells import FULL_SIZE_ORGANISMS, full_dataset, stated_splits
 from benchmarks.measure import benchmark_parser, print_table, time_call
 from fewsplice.dna import SITE_KINDS
-from fewsplice.genome.dataset import Dataset, dataset_from_genome
 from fewsplice.learners.metrics import auprc
 from fewsplice.learners.motif.training import PARTS, ROUNDS
 from fewsplice.methods.motif_em import MotifEM
@@ -33,16 +31,11 @@ VARIANTS: dict[str, dict[str, Any]] = {
 }
 
 
-@cache
-def dataset_of(data: Path, organism: str, site: str) -> Dataset:
-    return dataset_from_genome(*genome_files(data, organism), site=site, seed=0, instances=160_000)
-
-
 def measure(
     data: Path, organism: str, site: str, ratio: int, **settings: Any
 ) -> tuple[float, float]:
     """The auPRC, and the CPU seconds of the fit."""
-    dataset = dataset_of(data, organism, site)
+    dataset = full_dataset(data, organism, site)
     split = split_of(*stated_splits(dataset.labels, organism, ratio), 0)
     trial = Trial(dataset.windows, dataset.labels, split)
     seconds, method = time_call(lambda: MotifEM(**settings).fit(trial.X, trial.y))

@@ -7,10 +7,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measure import benchmark_parser, print_table, time_command
+from benchmarks.measure import FEWSPLICE, benchmark_parser, print_table, time_command
 from fewsplice.commands.run import PIPELINE
-
-FEWSPLICE = (sys.executable, "-m", "fewsplice")
 
 # Snakemake in this process, which then says what it alone has used.
 _OWN_USAGE = """

@@ -33,10 +33,7 @@ def open_output(path: Path, inputs: Iterable[FilePath] = ()) -> Iterator[BinaryI
             with path.open("wb") as stream:
                 yield stream
         else:
-            with (
-                atomic_path(path.resolve()) as temporary,
-                xopen(temporary, "wb", threads=0) as file,
-            ):
+            with atomic_path(path) as temporary, xopen(temporary, "wb", threads=0) as file:
                 yield file
     except BrokenPipeError:
         raise

@@ -13,6 +13,7 @@ import numpy as np
 from fewsplice.dna import Codes
 from fewsplice.learners.design import Design
 from fewsplice.learners.mixing import posteriors
+from fewsplice.learners.ranking import lowest
 from fewsplice.methods.base import UNLABELLED
 from fewsplice.methods.grid import GridClassifier
 from fewsplice.methods.settings import require_count
@@ -154,10 +155,8 @@ def _label_surest(
     picks = []
     for label, doubt, count in ((1, -log_odds, 1), (0, log_odds, decoys)):
         rows = np.flatnonzero(hard == UNLABELLED)
-        doubt = doubt[rows]
         if len(rows) > count:
-            near = np.flatnonzero(doubt <= np.partition(doubt, count - 1)[count - 1])
-            rows = rows[near[np.argsort(doubt[near], kind="stable")[:count]]]
+            rows = rows[lowest(doubt[rows], count)]
         hard[rows] = label
         picks.append(rows)
     return picks[0], picks[1]

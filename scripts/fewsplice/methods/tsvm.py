@@ -6,6 +6,7 @@ import numpy as np
 
 from fewsplice.dna import Codes
 from fewsplice.learners.design import linear_scores
+from fewsplice.learners.ranking import lowest
 from fewsplice.learners.supervised import labelled_part
 from fewsplice.learners.svm import (
     COEFFICIENTS,
@@ -82,7 +83,5 @@ class TSVM(SiteClassifier):
 def _best_signs(scores: np.ndarray, true_sites: int) -> np.ndarray:
     """+1 for the highest scores: no exchange of two labels can lower the loss from there."""
     signs = np.full(len(scores), -1.0)
-    if true_sites:
-        near = np.flatnonzero(scores >= np.partition(scores, -true_sites)[-true_sites])
-        signs[near[np.argsort(-scores[near], kind="stable")[:true_sites]]] = 1
+    signs[lowest(-scores, true_sites)] = 1
     return signs

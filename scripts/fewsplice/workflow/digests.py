@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fewsplice.files import read_json, sha256_of, write_json
+from fewsplice.methods import METHODS
 
 PACKAGE = Path(__file__).parents[1]
 # The project's other libraries only move bytes, so a new version of them reruns nothing.
@@ -68,8 +69,6 @@ def module_path(module: str) -> Path:
 
 
 def _project_files(module: str) -> Iterator[Path]:
-    from fewsplice.methods import METHODS
-
     # `from fewsplice.methods import X` imports X's module only when it runs.
     package, _, name = module.rpartition(".")
     for location in METHODS.values() if package == "fewsplice.methods" else ():
@@ -112,11 +111,11 @@ def data_digest(folder: Path) -> str:
     return digest(sorted(map(sha256_of, files)))
 
 
-def file_digest(path: Path, cache_folder: Path = Path(".snakemake/sha256")) -> str:
+def file_digest(path: Path) -> str:
     """The file's SHA-256, remembered for as long as its size, mtime and ctime stay the same."""
     status = path.stat()
     stamp = [str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-    entry = cache_folder / digest(stamp)
+    entry = Path(".snakemake/sha256", digest(stamp))
     with suppress(OSError, ValueError):
         return read_json(entry)
     sha256 = sha256_of(path)

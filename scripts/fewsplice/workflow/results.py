@@ -91,13 +91,16 @@ def _study_of(target: str) -> str | None:
     return next((s for s, name in _TABLE_NAME.items() if Path(target).name.startswith(name)), None)
 
 
+def logged_usage(log: Path) -> dict[str, float]:
+    return json.loads(log.read_text(encoding="utf-8").rpartition(USAGE_MARK)[2])
+
+
 def usage_by_rule(plan: Plan) -> dict[str, dict[str, float]]:
     """What the current jobs cost when they ran, from their logs."""
     by_rule: dict[str, list[dict[str, float]]] = defaultdict(list)
     for job in plan.jobs.values():
         with suppress(OSError, ValueError):
-            usage = Path(job.log).read_text(encoding="utf-8").rpartition(USAGE_MARK)[2]
-            by_rule[job.rule] += [json.loads(usage)]
+            by_rule[job.rule].append(logged_usage(Path(job.log)))
     return {
         rule: {
             "jobs": len(jobs),
