@@ -69,8 +69,10 @@ def test_a_failing_cell_is_named_and_its_group_keeps_the_others(project):
 
 def test_a_job_cancelled_in_mid_group(project):
     expected = project.tables()["table1_cells.tsv"].splitlines()
-    # The first cell to start finishes; the second would take ten minutes.
-    add_to_method(project, "import os; os.system('test -e go || mkdir first || sleep 600')")
+    # The first cell to start finishes; the second would take ten minutes. It sleeps in its own
+    # process, since SLURM may signal a child first, and the cell would then wake and finish.
+    is_second = "os.system('test -e go || mkdir first')"
+    add_to_method(project, f"import os, time; time.sleep(600 if {is_second} else 0)")
     project.config["ensembles"] |= {"ratios": [5], "methods": ["mine"]}
     before = project.records()
     process = project.start(*SLURM, "--retries", "0", targets=["table1"])
@@ -82,6 +84,7 @@ def test_a_job_cancelled_in_mid_group(project):
     process.communicate()
     assert process.returncode
     finished = project.records()
+    assert len(finished - before) == 1
 
     (project.folder / "go").touch()
     assert len(project.run(*SLURM, targets=["table1"])) == 1
