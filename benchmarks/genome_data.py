@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
+from xopen import xopen
 
 from fewsplice.annotate.loci import merge
 from fewsplice.dna import Codes, decode
@@ -37,7 +38,7 @@ def group_genes(transcripts: list[Transcript]) -> list[list[Transcript]]:
 
 
 def write_gff(path: Path, transcripts: Iterable[Transcript]) -> Path:
-    with path.open("w") as file:
+    with xopen(path, "w") as file:
         for number, (contig, strand, exons) in enumerate(transcripts):
             file.writelines(
                 f"{contig}\t.\texon\t{start + 1}\t{end}\t.\t{'.+-'[strand]}\t.\tParent=t{number}\n"
@@ -47,7 +48,7 @@ def write_gff(path: Path, transcripts: Iterable[Transcript]) -> Path:
 
 
 def write_fasta(path: Path, contigs: Iterable[tuple[str, Codes]]) -> Path:
-    with path.open("w") as file:
+    with xopen(path, "w") as file:
         for name, codes in contigs:
             letters = decode(codes)
             file.write(f">{name}\n")
