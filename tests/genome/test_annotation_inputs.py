@@ -64,6 +64,15 @@ ANNOTATIONS = {
     "escaped parent": lambda b: (
         b.row("exon", 201, 300, "Parent=t%2C1%3A") + b.row("exon", 401, 500, "Parent=t%2c1:")
     ),
+    "snap": lambda b: b.row("Einit", 201, 300, "s.1") + b.row("Exon", 401, 500, "s.1"),
+    "snap without inner exons": lambda b: (
+        b.row("Einit", 201, 300, "s.1") + b.row("Eterm", 401, 500, "s.1")
+    ),
+    "other names for utrs": lambda b: (
+        b.exons(kind="5'UTR", at=[(201, 300), (401, 410)])
+        + b.exons(kind="CDS", at=[(411, 420)])
+        + b.exons(kind="UTR_3", at=[(421, 500)])
+    ),
     "evidence": lambda b: (
         b.gff
         + b.exons("Parent=m1", kind="match_part", at=[(100, 300), (431, 600)])

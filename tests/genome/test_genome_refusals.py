@@ -57,7 +57,7 @@ CASES = {
         lambda b: (None, "c1\t300\t401\tJUNC1\t9\t+\tGT-AG\t0\t0\t0\tDA\t1\t1\t1\n"),
         "rows are not introns",
     ),
-    "other row types": (lambda b: (None, b.exons(kind="Einit")), "0 introns.*not 'Einit'"),
+    "other row types": (lambda b: (None, b.exons(kind="HSP")), "0 introns.*not 'HSP'"),
     "bed blocks": (
         lambda b: (None, "c1\t200\t500\tt\t0\t+\t200\t500\t0\t3\t100,100\t0,200\n"),
         "line 1.*blocks",

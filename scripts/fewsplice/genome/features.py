@@ -5,6 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import chain
 from urllib.parse import unquote
 
@@ -21,16 +22,12 @@ Row = tuple[int, list[str]]
 
 _STRANDS = {"+": 1, "-": -1}
 _STAR_STRANDS = {"1": 1, "2": -1}
+# Matched against column 3's letters and digits. SNAP calls only a gene's inner exons "Exon".
 _GFF_TYPES = {
-    "exon": EXON,
-    "so:0000147": EXON,
-    "cds": CDS,
-    "coding_exon": CDS,
-    "so:0000316": CDS,
-    **dict.fromkeys(["utr", "5utr", "3utr", "5'-utr", "3'-utr", "stop_codon"], UTR),
-    **dict.fromkeys(["five_prime_utr", "three_prime_utr"], UTR),
-    "mrna": TRANSCRIPT,
-    "transcript": TRANSCRIPT,
+    EXON: "exon|so0000147|einit|eterm|esngl",
+    CDS: "cds|so0000316|codingexon",
+    UTR: "(five|three|5|3)?(prime)?utr[53]?|stopcodon",
+    TRANSCRIPT: "mrna|transcript",
 }
 # R writes round coordinates as 1e+05. A spreadsheet's 1.23E+07 is rounded, so it is refused.
 _NUMBER = re.compile(r"\s*(?:\d{1,20}|\d(?:\.\d{1,12})?e\+\d\d)\s*")
@@ -110,7 +107,7 @@ class FeatureReader:
         for number, fields in rows:
             self._need_columns(fields, 8, number)
             attributes = fields[8] if len(fields) > 8 else ""
-            part = _GFF_TYPES.get(fields[2].strip().lower())
+            part = _part_of(fields[2])
             if part is None:
                 self.ignored_types[fields[2][:40]] += 1
                 if "Is_circular=true" in attributes:
@@ -189,6 +186,12 @@ class FeatureReader:
                 f"{self.path}, line {number}: has {len(fields)} columns where {needed} are needed; "
                 "is the file cut short?"
             )
+
+
+@lru_cache
+def _part_of(row_type: str) -> int | None:
+    name = re.sub(r"[\W_]", "", row_type.lower())
+    return next((part for part, names in _GFF_TYPES.items() if re.fullmatch(names, name)), None)
 
 
 def _unquoted(cell: str) -> str:
