@@ -73,6 +73,11 @@ ANNOTATIONS = {
         + b.exons(kind="CDS", at=[(411, 420)])
         + b.exons(kind="UTR_3", at=[(421, 500)])
     ),
+    "cds and unspliced utrs": lambda b: (
+        b.exons(kind="five_prime_UTR", at=[(201, 290)])
+        + b.exons(kind="CDS", at=[(291, 300), (401, 410)])
+        + b.exons(kind="three_prime_UTR", at=[(411, 500)])
+    ),
     "evidence": lambda b: (
         b.gff
         + b.exons("Parent=m1", kind="match_part", at=[(100, 300), (431, 600)])
@@ -178,6 +183,21 @@ def test_two_products_of_one_gene_stay_apart(base):
     first = base.exons("ID=a;Parent=g1", kind="CDS")
     second = base.exons("ID=b;Parent=g1", kind="CDS", at=[(201, 300), (431, 500)])
     assert base.true_starts(annotation=first + second) == [398, 428]
+
+
+def test_the_utrs_of_two_products_make_no_intron(base):
+    first = base.exons("ID=a;Parent=g1", kind="CDS")
+    second = base.exons("ID=b;Parent=g1", kind="CDS", at=[(201, 300), (431, 500)])
+    utrs = base.exons("Parent=g1", kind="UTR", at=[(101, 120), (181, 200), (501, 600)])
+    base.sites(annotation=first + second + utrs)
+    assert base.counts["introns"] == 2
+
+
+def test_a_stop_codon_outside_the_cds_is_part_of_the_transcript(base):
+    cds = base.exons(GTF_IDS, kind="CDS", at=[(201, 300), (401, 427)])
+    whole = base.exons(at=[(201, 300), (401, 430)])
+    with_stop = cds + base.row("stop_codon", 428, 430, GTF_IDS)
+    assert base.sites(annotation=with_stop) == base.sites(annotation=whole)
 
 
 def test_a_piped_genome_is_matched_and_stdout_is_appended_to(base):

@@ -131,14 +131,10 @@ def _farthest(pieces: Intervals) -> NDArray[np.int64]:
 
 
 def _without_redundant_pieces(pieces: Intervals) -> Intervals:
-    """A transcript is its exons or, if it has none, its CDS, with its UTRs if those are spliced."""
+    """A transcript is its exons or, if it has none, its CDS and UTRs."""
     part, transcript = pieces["part"], pieces["transcript"]
     has_exons, has_cds = (np.isin(transcript, transcript[part == own]) for own in (EXON, CDS))
-    pieces = pieces[~np.isin(part, (CDS, UTR)) | (has_cds & ~has_exons)]
-    is_utr, transcript = pieces["part"] == UTR, pieces["transcript"]
-    apart = (np.diff(transcript) == 0) & (pieces["start"][1:] > pieces["end"][:-1])
-    spliced = transcript[1:][apart & (is_utr[1:] | is_utr[:-1])]
-    return pieces[~is_utr | np.isin(transcript, spliced)]
+    return pieces[~np.isin(part, (CDS, UTR)) | (has_cds & ~has_exons)]
 
 
 def _separate_products(pieces: Intervals) -> Intervals:
@@ -154,7 +150,12 @@ def _separate_products(pieces: Intervals) -> Intervals:
     in_pieces = np.bincount(product, starts != first_start[product]) > 0
     has_sibling = np.bincount(products >> 32)[products >> 32] > 1
     moved = (in_pieces & has_sibling)[product]
+    # Nothing tells which product a UTR belongs to.
+    unclaimed = (pieces["part"] == UTR) & np.isin(
+        pieces["transcript"], pieces["transcript"][rows[moved]]
+    )
     pieces["transcript"][rows[moved]] = pieces["transcript"].max() + 1 + product[moved]
+    pieces = pieces[~unclaimed]
     return pieces[np.argsort(pieces["transcript"], kind="stable")]
 
 
