@@ -11,6 +11,7 @@ import pytest
 
 from fewsplice.dna import decode, encode, reverse_complement
 from fewsplice.genome.annotation import read_annotation
+from fewsplice.genome.reading import MAX_LINE_LENGTH
 
 BED12 = "c1\t200\t500\tt1\t0\t+\t200\t500\t0\t2\t100,100,\t0,200,\n"
 GTF_IDS = 'gene_id "g1"; transcript_id "t1";'
@@ -78,6 +79,10 @@ ANNOTATIONS = {
         + b.exons(kind="CDS", at=[(291, 300), (401, 410)])
         + b.exons(kind="three_prime_UTR", at=[(411, 500)])
     ),
+    "files with fasta tails, joined": lambda b: "".join(
+        f"##gff-version 3\n{row}##FASTA\n{b.fasta}" for row in b.gff.splitlines(keepends=True)
+    ),
+    "fasta tail on one long line": lambda b: b.gff + "##FASTA\n>c1\n" + "A" * (MAX_LINE_LENGTH + 9),
     "evidence": lambda b: (
         b.gff
         + b.exons("Parent=m1", kind="match_part", at=[(100, 300), (431, 600)])
@@ -265,8 +270,9 @@ def test_unstranded_transcripts_and_short_gaps_are_skipped_and_counted(base):
         "c1\t300\t400\tj1\t9\t+\nc1\t300\t430\tj2\t2\t.\n",
         "c1\t200\t450\tJUNC1\t9\t+\t200\t450\t255,0,0\t2\t100,50\t0,200\n"
         "c1\t270\t450\tJUNC2\t2\t?\t270\t450\t255,0,0\t2\t30,20\t0,160\n",
+        "c1\t300\t430\tj2\t2\t.\nc1\t200\t450\tJUNC1\t9\t+\t200\t450\t0\t2\t100,50\t0,200\n",
     ],
-    ids=["star", "bed6", "anchored bed12"],
+    ids=["star", "bed6", "anchored bed12", "bed6 then bed12"],
 )
 def test_junctions_give_decoys_inside_their_introns_only(base, junctions):
     expected = [row for row in base.sites() if 300 <= int(row[1]) <= 398]

@@ -62,6 +62,14 @@ CASES = {
         lambda b: (None, "c1\t200\t500\tt\t0\t+\t200\t500\t0\t3\t100,100\t0,200\n"),
         "line 1.*blocks",
     ),
+    "bed after gff": (
+        lambda b: (None, b.gff + "c1\t200\t500\tt\t0\t+\t200\t500\t0\t2\t100,70\t0,230\n"),
+        "line 5: is not a GFF3",
+    ),
+    "bad row after a fasta tail": (
+        lambda b: (None, b.gff + b.fasta + b.exons(at=[(300, 201)])),
+        "line 7: 300 to 201",
+    ),
     "long annotation line": (lambda b: (None, b.gff + ENDLESS), "line 5: over the limit"),
     "long first header": (lambda b: (">" + ENDLESS, None), "line 1: over the limit"),
     "long later header": (lambda b: (b.fasta + ">" + ENDLESS, None), "line 3: over the limit"),

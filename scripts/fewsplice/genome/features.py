@@ -5,12 +5,20 @@ import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
 from urllib.parse import unquote
 
 from fewsplice.errors import InputError
-from fewsplice.genome.reading import FilePath, excerpt, numbered_lines, refuse_web_page
+from fewsplice.genome.reading import (
+    MAX_LINE_LENGTH,
+    FilePath,
+    excerpt,
+    line_too_long,
+    not_text,
+    open_text,
+    refuse_web_page,
+)
 
 EXON, CDS, UTR, INTRON, TRANSCRIPT = range(5)
 MAX_COORDINATE = 2**40
@@ -81,10 +89,10 @@ class FeatureReader:
 
     def _rows(self) -> Iterator[Row]:
         started = False
-        for number, line in numbered_lines(self.path):
+        for number, line in _lines_outside_fasta(self.path):
             if line.startswith(">"):
                 if started:
-                    return
+                    continue
                 raise InputError(
                     f"{self.path}: is FASTA, not an annotation; are the two files swapped?"
                 )
@@ -109,6 +117,11 @@ class FeatureReader:
             attributes = fields[8] if len(fields) > 8 else ""
             part = _part_of(fields[2])
             if part is None:
+                if fields[2].isdecimal():
+                    raise InputError(
+                        f"{self.path}, line {number}: is not a GFF3 or GTF row, as those before "
+                        "it are; convert joined files to one format"
+                    )
                 self.ignored_types[fields[2][:40]] += 1
                 if "Is_circular=true" in attributes:
                     self.circular_contigs.add(fields[0].strip())
@@ -135,9 +148,9 @@ class FeatureReader:
 
     def _bed(self, rows: Iterable[Row]) -> Iterator[Feature]:
         """With blocks, a row is a transcript or an anchored junction; without, a bare intron."""
-        has_blocks = None
+        has_blocks = False
         for number, fields in rows:
-            if has_blocks is None:
+            if not has_blocks:
                 has_blocks = len(fields) >= 12 and all(map(_BLOCK_LIST.fullmatch, fields[9:12]))
             self._need_columns(fields, 12 if has_blocks else 6, number)
             contig, strand = fields[0].strip(), _STRANDS.get(fields[5].strip(), 0)
@@ -176,6 +189,8 @@ class FeatureReader:
         return start, end
 
     def _integer(self, text: str, number: int) -> int:
+        if len(text) < 12 and text.isdecimal():
+            return int(text)
         if not _NUMBER.fullmatch(text) or (value := int(float(text))) > MAX_COORDINATE:
             raise InputError(f"{self.path}, line {number}: {excerpt(text)} is not a coordinate")
         return value
@@ -186,6 +201,27 @@ class FeatureReader:
                 f"{self.path}, line {number}: has {len(fields)} columns where {needed} are needed; "
                 "is the file cut short?"
             )
+
+
+def _lines_outside_fasta(path: FilePath) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, with only the first header of each FASTA section.
+
+    Where GFF3 files were joined end to end, rows follow such a section. Its lines have no limit.
+    """
+    number, in_fasta = 1, False
+    with open_text(path) as text:
+        for line in iter(partial(text.readline, MAX_LINE_LENGTH + 1), ""):
+            if in_fasta and ("\t" not in line or line.count("\t") < 7 or line[0] == ">"):
+                number += line[-1] == "\n"
+                continue
+            if len(line) > MAX_LINE_LENGTH:
+                raise line_too_long(path, number)
+            if "\0" in line:
+                raise not_text(path)
+            in_fasta = line[0] == ">"
+            if not line.isspace():
+                yield number, line.rstrip("\n")
+            number += 1
 
 
 @lru_cache
