@@ -83,6 +83,10 @@ ANNOTATIONS = {
         f"##gff-version 3\n{row}##FASTA\n{b.fasta}" for row in b.gff.splitlines(keepends=True)
     ),
     "fasta tail on one long line": lambda b: b.gff + "##FASTA\n>c1\n" + "A" * (MAX_LINE_LENGTH + 9),
+    "whole fasta header as contig": lambda b: (
+        b.row("exon", 201, 300, GTF_IDS, contig="c1 length=800") + b.row("exon", 401, 500, GTF_IDS)
+    ),
+    "quoted and padded by a spreadsheet": lambda b: b.exons('"transcript_id ""t1"";"\t\t'),
     "evidence": lambda b: (
         b.gff
         + b.exons("Parent=m1", kind="match_part", at=[(100, 300), (431, 600)])

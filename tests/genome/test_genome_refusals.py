@@ -70,6 +70,10 @@ CASES = {
         lambda b: (None, b.gff + b.fasta + b.exons(at=[(300, 201)])),
         "line 7: 300 to 201",
     ),
+    "genepred": (
+        lambda b: (None, "t1\tc1\t+\t200\t500\t200\t500\t2\t200,400,\t300,500,\n"),
+        "is not GFF3.*line 1",
+    ),
     "long annotation line": (lambda b: (None, b.gff + ENDLESS), "line 5: over the limit"),
     "long first header": (lambda b: (">" + ENDLESS, None), "line 1: over the limit"),
     "long later header": (lambda b: (b.fasta + ">" + ENDLESS, None), "line 3: over the limit"),

@@ -73,15 +73,15 @@ class FeatureReader:
         numeric = [bool(_NUMBER.fullmatch(value)) for value in fields]
         if len(fields) >= 9 and all(numeric[1:9]):
             parse = self._star
-        elif len(fields) >= 8 and all(numeric[3:5]) and not numeric[2]:
+        elif len(fields) >= 8 and all(numeric[3:5]) and not (numeric[2] or numeric[6]):
             parse = self._gff
         elif len(fields) >= 6 and all(numeric[1:3]):
             parse = self._bed
         else:
             refuse_web_page(self.path, fields[0])
             raise InputError(
-                f"{self.path}: is not GFF3, GTF, stranded BED or STAR SJ.out.tab, which have 6 or "
-                f"more tab-separated columns; line {number} reads {excerpt(' '.join(fields), 60)}"
+                f"{self.path}: is not GFF3, GTF, stranded BED or STAR SJ.out.tab, with tabs "
+                f"between the columns; line {number} reads {excerpt(' '.join(fields), 60)}"
             )
         if self.sources and parse != self._gff:
             raise InputError(f"{self.path}: has no source column; leave out `sources`")
@@ -106,7 +106,7 @@ class FeatureReader:
                 fields = line.split()
                 if len(fields) > 9 and not fields[2].isdecimal():
                     fields = line.split(maxsplit=8)
-            if line.startswith('"') or line.endswith('"'):
+            if line.startswith('"') or '\t"' in line or line.endswith('"'):
                 fields = [_unquoted(cell) for cell in fields]
             started = True
             yield number, fields
@@ -124,7 +124,7 @@ class FeatureReader:
                     )
                 self.ignored_types[fields[2][:40]] += 1
                 if "Is_circular=true" in attributes:
-                    self.circular_contigs.add(fields[0].strip())
+                    self.circular_contigs.add(_contig(fields))
                 continue
             source = fields[1].strip()
             self.rows_by_source[source] += part in (EXON, CDS)
@@ -137,14 +137,14 @@ class FeatureReader:
             own_id = _ID.search(attributes) if part == CDS else None
             cds = zlib.crc32(own_id[1].encode()) if own_id else 0
             for transcript in transcripts:
-                yield fields[0].strip(), strand, transcript, part, start, end, number, cds
+                yield _contig(fields), strand, transcript, part, start, end, number, cds
 
     def _star(self, rows: Iterable[Row]) -> Iterator[Feature]:
         for number, fields in rows:
             self._need_columns(fields, 9, number)
             start, end = self._interval(fields[1], fields[2], 1, number)
             strand = _STAR_STRANDS.get(fields[3].strip(), 0)
-            yield fields[0].strip(), strand, number, INTRON, start, end, number, 0
+            yield _contig(fields), strand, number, INTRON, start, end, number, 0
 
     def _bed(self, rows: Iterable[Row]) -> Iterator[Feature]:
         """With blocks, a row is a transcript or an anchored junction; without, a bare intron."""
@@ -153,7 +153,7 @@ class FeatureReader:
             if not has_blocks:
                 has_blocks = len(fields) >= 12 and all(map(_BLOCK_LIST.fullmatch, fields[9:12]))
             self._need_columns(fields, 12 if has_blocks else 6, number)
-            contig, strand = fields[0].strip(), _STRANDS.get(fields[5].strip(), 0)
+            contig, strand = _contig(fields), _STRANDS.get(fields[5].strip(), 0)
             start, end = self._interval(fields[1], fields[2], 0, number)
             if not has_blocks:
                 yield contig, strand, number, INTRON, start, end, number, 0
@@ -228,6 +228,11 @@ def _lines_outside_fasta(path: FilePath) -> Iterator[tuple[int, str]]:
 def _part_of(row_type: str) -> int | None:
     name = re.sub(r"[\W_]", "", row_type.lower())
     return next((part for part, names in _GFF_TYPES.items() if re.fullmatch(names, name)), None)
+
+
+def _contig(fields: list[str]) -> str:
+    """A name is one word, as in FASTA. GeneMark copies the whole header."""
+    return fields[0].strip().partition(" ")[0]
 
 
 def _unquoted(cell: str) -> str:
