@@ -87,6 +87,10 @@ ANNOTATIONS = {
         b.row("exon", 201, 300, GTF_IDS, contig="c1 length=800") + b.row("exon", 401, 500, GTF_IDS)
     ),
     "quoted and padded by a spreadsheet": lambda b: b.exons('"transcript_id ""t1"";"\t\t'),
+    "a track described with the word junction": lambda b: (
+        'track name=genes description="backed by junctions"\n' + BED12
+    ),
+    "transcripts after a junction track": lambda b: "track name=junctions\ntrack name=t\n" + BED12,
     "evidence": lambda b: (
         b.gff
         + b.exons("Parent=m1", kind="match_part", at=[(100, 300), (431, 600)])
@@ -275,8 +279,11 @@ def test_unstranded_transcripts_and_short_gaps_are_skipped_and_counted(base):
         "c1\t200\t450\tJUNC1\t9\t+\t200\t450\t255,0,0\t2\t100,50\t0,200\n"
         "c1\t270\t450\tJUNC2\t2\t?\t270\t450\t255,0,0\t2\t30,20\t0,160\n",
         "c1\t300\t430\tj2\t2\t.\nc1\t200\t450\tJUNC1\t9\t+\t200\t450\t0\t2\t100,50\t0,200\n",
+        "c1\t200\t450\tpass_1\t0.9\t+\t300\t400\t255,0,0\t2\t100,50\t0,200\n"
+        "c1\t270\t450\tpass_2\t0.6\t.\t300\t430\t255,0,0\t2\t30,20\t0,160\n",
+        'track name="My junctions"\n' + BED12 + BED12.replace("+", "."),
     ],
-    ids=["star", "bed6", "anchored bed12", "bed6 then bed12"],
+    ids=["star", "bed6", "anchored bed12", "bed6 then bed12", "thick intron", "track name"],
 )
 def test_junctions_give_decoys_inside_their_introns_only(base, junctions):
     expected = [row for row in base.sites() if 300 <= int(row[1]) <= 398]

@@ -40,6 +40,7 @@ _GFF_TYPES = {
 # R writes round coordinates as 1e+05. A spreadsheet's 1.23E+07 is rounded, so it is refused.
 _NUMBER = re.compile(r"\s*(?:\d{1,20}|\d(?:\.\d{1,12})?e\+\d\d)\s*")
 _JUNCTION_NAME = re.compile(r"junc(tion)?[_-]?\d+", re.IGNORECASE)
+_JUNCTION_TRACK = re.compile(r'(?:name|graphType)=(?:"[^"]*|\S*)junction', re.IGNORECASE)
 _BLOCK_LIST = re.compile(r'[\d, "]+')
 _PARENT = re.compile(r"(?:^|;)\s*[Pp]arent=([^;]+)")
 _ID = re.compile(r"(?:^|;)\s*ID=([^;]+)")
@@ -97,7 +98,8 @@ class FeatureReader:
                     f"{self.path}: is FASTA, not an annotation; are the two files swapped?"
                 )
             if line.startswith(("#", "track ", "browser ")):
-                self.junction_track |= line.startswith("track") and "junction" in line.lower()
+                if line.startswith("track"):
+                    self.junction_track = bool(_JUNCTION_TRACK.search(line))
                 continue
             fields = line.split("\t")
             if len(fields) < 6:
@@ -159,11 +161,16 @@ class FeatureReader:
                 yield contig, strand, number, INTRON, start, end, number, 0
                 continue
             blocks = self._blocks(fields, start, end, number)
-            if len(blocks) == 2 and (self.junction_track or _JUNCTION_NAME.fullmatch(fields[3])):
+            if len(blocks) == 2 and self._is_junction(fields, blocks[0][1], blocks[1][0]):
                 yield contig, strand, number, INTRON, blocks[0][1], blocks[1][0], number, 0
                 continue
             for block_start, block_end in blocks:
                 yield contig, strand, number, EXON, block_start, block_end, number, 0
+
+    def _is_junction(self, fields: list[str], gap_start: int, gap_end: int) -> bool:
+        """Portcullis draws the intron thick, which no transcript's CDS can be."""
+        thick_gap = fields[6:8] == [str(gap_start), str(gap_end)]
+        return self.junction_track or thick_gap or bool(_JUNCTION_NAME.fullmatch(fields[3]))
 
     def _blocks(
         self, fields: list[str], start: int, end: int, number: int
