@@ -91,6 +91,7 @@ ANNOTATIONS = {
         'track name=genes description="backed by junctions"\n' + BED12
     ),
     "transcripts after a junction track": lambda b: "track name=junctions\ntrack name=t\n" + BED12,
+    "a trans-splicing factor": lambda b: b.exons("Parent=t1;product=trans-splicing factor"),
     "evidence": lambda b: (
         b.gff
         + b.exons("Parent=m1", kind="match_part", at=[(100, 300), (431, 600)])
@@ -289,6 +290,20 @@ def test_junctions_give_decoys_inside_their_introns_only(base, junctions):
     expected = [row for row in base.sites() if 300 <= int(row[1]) <= 398]
     assert base.sites(annotation=junctions) == expected
     assert base.counts["unstranded_transcripts_skipped"] == 1
+
+
+@pytest.mark.parametrize(
+    ("transcript", "exon"),
+    [
+        ("ID=x;exception=trans-splicing", "Parent=x;exception=trans-splicing"),
+        ("ID=x;exception=RNA editing,trans-splicing", "Parent=x"),
+        ('transcript_id "x";', 'transcript_id "x"; exception "trans-splicing";'),
+    ],
+)
+def test_trans_spliced_transcripts_are_skipped_and_counted(base, transcript, exon):
+    rows = base.row("mRNA", 101, 900, transcript) + base.exons(exon, at=[(101, 120), (850, 900)])
+    assert base.sites() == base.sites(annotation=base.gff + rows)
+    assert base.counts["trans_spliced_transcripts_skipped"] == 1
 
 
 def test_a_feature_may_cross_the_origin_of_a_circular_contig(base):

@@ -53,6 +53,7 @@ def read_annotation(path: FilePath, sources: Collection[str] | None = None) -> A
         "transcripts": len(spans),
         "introns": len(introns),
         "unstranded_transcripts_skipped": unstranded_transcripts,
+        "trans_spliced_transcripts_skipped": len(reader.trans_spliced),
         "short_gaps_skipped": len(gaps) - len(introns),
         "rows_without_transcript_skipped": reader.rows_without_transcript,
     }
@@ -85,7 +86,11 @@ def _read_pieces(reader: FeatureReader) -> tuple[list[str], Intervals]:
         contig = contigs.setdefault(name, len(contigs))
         transcript = transcripts.setdefault((contig, strand, label), len(transcripts))
         values.extend((contig, strand, start, end, line, transcript, part, cds))
-    return list(contigs), np.frombuffer(values, dtype=_PIECE)
+    pieces = np.frombuffer(values, dtype=_PIECE)
+    # Not every row of a trans-spliced transcript need say that it is one.
+    if skipped := [i for key, i in transcripts.items() if key[2] in reader.trans_spliced]:
+        pieces = pieces[~np.isin(pieces["transcript"], skipped)]
+    return list(contigs), pieces
 
 
 def _check_sources(reader: FeatureReader) -> None:

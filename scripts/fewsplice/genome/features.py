@@ -42,6 +42,7 @@ _NUMBER = re.compile(r"\s*(?:\d{1,20}|\d(?:\.\d{1,12})?e\+\d\d)\s*")
 _JUNCTION_NAME = re.compile(r"junc(tion)?[_-]?\d+", re.IGNORECASE)
 _JUNCTION_TRACK = re.compile(r'(?:name|graphType)=(?:"[^"]*|\S*)junction', re.IGNORECASE)
 _BLOCK_LIST = re.compile(r'[\d, "]+')
+_TRANS_SPLICED = re.compile(r"(?:^|;)\s*exception[ =][^;]*trans-splicing")
 _PARENT = re.compile(r"(?:^|;)\s*[Pp]arent=([^;]+)")
 _ID = re.compile(r"(?:^|;)\s*ID=([^;]+)")
 # Without a Parent, in order of preference: GTF and its GFF2 relatives; a GFF3 CDS in several
@@ -61,6 +62,7 @@ class FeatureReader:
     rows_by_source: Counter[str] = field(default_factory=Counter)
     ignored_types: Counter[str] = field(default_factory=Counter)
     circular_contigs: set[str] = field(default_factory=set)
+    trans_spliced: set[str] = field(default_factory=set)
     rows_without_transcript: int = 0
     junction_track: bool = False
 
@@ -132,9 +134,13 @@ class FeatureReader:
             self.rows_by_source[source] += part in (EXON, CDS)
             if self.sources and source not in self.sources:
                 continue
+            transcripts = _transcripts_of(attributes, part)
+            # Their pieces lie anywhere and in any order, so the gaps are not introns.
+            if "trans-splicing" in attributes and _TRANS_SPLICED.search(attributes):
+                self.trans_spliced.update(transcripts)
+                continue
             start, end = self._interval(fields[3], fields[4], 1, number)
             strand = _STRANDS.get(fields[6].strip(), 0)
-            transcripts = _transcripts_of(attributes, part)
             self.rows_without_transcript += not transcripts and part in (EXON, CDS)
             own_id = _ID.search(attributes) if part == CDS else None
             cds = zlib.crc32(own_id[1].encode()) if own_id else 0
