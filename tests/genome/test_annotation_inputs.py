@@ -315,3 +315,18 @@ def test_a_feature_may_cross_the_origin_of_a_circular_contig(base):
 def test_contigs_that_the_genome_lacks_are_counted(base):
     assert base.true_starts(annotation=base.gff + base.exons(contig="c9")) == [398]
     assert base.counts["introns_on_absent_contigs_skipped"] == 1
+
+
+@pytest.mark.parametrize(
+    ("extra", "warns"), [((431, 500), True), ((401, 500), False), ((500, 600), False)]
+)
+def test_isoforms_under_one_name_get_a_warning(base, caplog, extra, warns):
+    base.sites(annotation=base.gff + base.exons(at=[extra]))
+    assert ("line 5: exons of one transcript overlap" in caplog.text) == warns
+
+
+def test_a_partly_shifted_annotation_gets_a_warning(base, caplog):
+    base.sites()
+    assert not caplog.text
+    base.sites(annotation=base.gff + base.exons("Parent=t2", at=[(202, 301), (402, 501)]))
+    assert "only 1 of 2 introns read GT..AG" in caplog.text

@@ -25,7 +25,7 @@ CASES = {
     "no common name": (lambda b: (None, b.exons(contig="X")), "in common.*'c1'.*'X'"),
     "past the end": (
         lambda b: (None, b.gff + b.row("exon", 700, 801, "Parent=t1")),
-        "line 5.*'c1'.*another assembly",
+        "line 5.*'c1'.*another assembly.*circular",
     ),
     "shifted": (lambda b: (">c1\nCCC" + b.sequence, None), r"0 of 1 introns \(0%\).*assembly"),
     "no introns": (lambda b: (None, b.exons(at=[(201, 500)])), "found 0 introns.*at least 1"),

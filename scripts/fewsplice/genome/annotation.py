@@ -45,6 +45,7 @@ def read_annotation(path: FilePath, sources: Collection[str] | None = None) -> A
     stranded = pieces["strand"] != 0
     unstranded_transcripts = len(np.unique(pieces["transcript"][~stranded]))
     pieces = _separate_products(_without_redundant_pieces(pieces[stranded]))
+    _warn_of_overlaps(path, pieces)
     spans, gaps = _spans_and_gaps(pieces)
     gaps = _distinct(np.concatenate([gaps, _intervals(pieces[pieces["part"] == INTRON])]))
     gaps = gaps[gaps["end"] > gaps["start"]]
@@ -162,6 +163,22 @@ def _separate_products(pieces: Intervals) -> Intervals:
     pieces["transcript"][rows[moved]] = pieces["transcript"].max() + 1 + product[moved]
     pieces = pieces[~unclaimed]
     return pieces[np.argsort(pieces["transcript"], kind="stable")]
+
+
+def _warn_of_overlaps(path: FilePath, pieces: Intervals) -> None:
+    """A repeated row is harmless, and a frameshift overlaps by a few bases only."""
+    left, right = pieces[:-1], pieces[1:]
+    clashes = right[
+        (left["transcript"] == right["transcript"])
+        & (np.minimum(left["end"], right["end"]) - right["start"] >= MIN_INTRON_LENGTH)
+        & ((left["start"] != right["start"]) | (left["end"] != right["end"]))
+    ]
+    if len(clashes):
+        log.warning(
+            "%s, line %d: exons of one transcript overlap, and are merged (%d such transcripts); "
+            "if they are isoforms, give each its own Parent or transcript_id",
+            *(path, clashes["line"].min(), len(np.unique(clashes["transcript"]))),
+        )
 
 
 def _spans_and_gaps(pieces: Intervals) -> tuple[Intervals, Intervals]:

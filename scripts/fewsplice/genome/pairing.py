@@ -27,6 +27,8 @@ from fewsplice.genome.reading import FilePath, excerpt
 
 log = logging.getLogger(__name__)
 
+# The share of GT..AG introns under which a warning is given. Sound annotations have about 97%.
+_DOUBTFUL_SHARE = 0.8
 _MISMATCH = "the annotation is probably for another assembly"
 _NOT_INTRONS = ", or its rows are not introns (in BED: 0-based, from the G of GT to the G of AG)"
 
@@ -130,7 +132,8 @@ class AnnotatedGenome:
                 raise InputError(
                     f"{self.annotation.path}, line {intervals['line'][i]}: a feature ends at "
                     f"{intervals['end'][i]:,}, past the end of contig {excerpt(name)} "
-                    f"({block.lengths[row[i]]:,} bases); {_MISMATCH}"
+                    f"({block.lengths[row[i]]:,} bases); {_MISMATCH}, "
+                    "unless the contig is circular, which only GFF3 can mark (Is_circular=true)"
                 )
             self.counts["features_across_an_origin_skipped"] += 1
         intervals["start"] += block.offsets[row]
@@ -174,6 +177,11 @@ class AnnotatedGenome:
                 f"read GT..AG in {self.genome}; {_MISMATCH}"
                 + _NOT_INTRONS
                 * self.annotation.junctions_only
+            )
+        if canonical < _DOUBTFUL_SHARE * placed:
+            log.warning(
+                "%s: only %d of %d introns read GT..AG; is part of it for another assembly?",
+                *(path, canonical, placed),
             )
         if absent:
             skipped = len(self.annotation.introns) - placed
