@@ -32,6 +32,10 @@ FORMS = {
     "numbered rows": table("{number},{sequence},{label}"),
     "named column": "fold,seq,Label\n" + table("1,{sequence},{label}"),
     "r row names": '"seq" "label"\n' + table('"{number}" "{sequence}" {label}'),
+    "unnamed last column": "id,seq,label\n" + table("w,{sequence},{label},1"),
+    "strand as a number": "seq,strand,is_site\n" + table("{sequence},-1,{label}"),
+    "two sequences": "control,sequence,label\n" + table(SEQUENCES[0] + ",{sequence},{label}"),
+    "error cell in another column": table("#N/A,{sequence},{label}"),
     "spreadsheet": "\ufeffMy sites;;\r\n;;\r\nnote;sequence;label\r\n"
     + table('"a, b; c";"{sequence}";{label}\r\n;;', ("0,0", "1,0")),
 }
@@ -41,6 +45,9 @@ REFUSED = {
     "bad first row": ("n/a\t1\n" + TSV, "first labelled row has 'n/a'"),
     "no label": (TSV + f"{SEQUENCES[0]}\n", "line 13: lacks"),
     "two label columns": (table("1,{sequence},{label}"), "2 columns hold labels"),
+    "classes in words": (table("{sequence},1,{label}", ("no", "yes")), "holds 'yes' and 'no'"),
+    "error cell as label": (table("{label},{sequence}") + f"#REF!,{SEQUENCES[0]}\n", "line 13"),
+    "two unnamed sequences": (table("{sequence},{sequence},{label}"), "2 columns hold sequences"),
     "unlabelled fasta": (table(">w{number}\n{sequence}"), "record 1.*label=1"),
     "short": (table("{sequence:.100},{label}"), "line 1: has 100 bases"),
     "ragged": (TSV + f"{SEQUENCES[0]}A\t1\n", "line 13: has 142 bases"),

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -24,7 +25,10 @@ Record = tuple[str, str, int]
 _HEADER_LABEL = re.compile(r"\blabel\s*=\s*([^\s,;|]*)", re.IGNORECASE)
 _LABEL = re.compile(r"([+-]?[01])(?:[.,]0+)?(?:e[+-]?0+)?")
 _LABEL_COLUMNS = ("label", "labels", "class", "y", "target")
+_SEQUENCE_COLUMNS = ("sequence", "sequences", "seq", "window")
 _SEQUENCE = re.compile(r"[ACGTUNacgtun]{20}")
+# A spreadsheet's #N/A or #REF! is a cell.
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")
 
 
 def read_window_records(path: FilePath) -> Iterator[Record]:
@@ -63,7 +67,7 @@ def _table_records(path: FilePath) -> Iterator[Record]:
     lines = numbered_lines(path)
     heading: list[str] = []
     for first_number, first in lines:  # noqa: B007
-        if not first.startswith("#") and _SEQUENCE.search(first):
+        if not _COMMENT.match(first) and _SEQUENCE.search(first):
             break
         heading = [*heading[-9:], first.lstrip("# ")]
     else:
@@ -80,15 +84,15 @@ def _table_records(path: FilePath) -> Iterator[Record]:
             raise InputError(f"{path}: is not a table of windows ({error})") from None
         return [cell.strip() for cell in row]
 
-    sequence_column = max(enumerate(cells(first)), key=lambda c: len(_SEQUENCE.findall(c[1])))[0]
     header = next((row for row in map(cells, reversed(heading)) if any(row)), [])
     rows = [
         (f"{path}, line {number}", row)
         for number, line in chain([(first_number, first)], lines)
-        if not line.startswith("#") and any(row := cells(line)) and row != header
+        if not _COMMENT.match(line) and any(row := cells(line)) and row != header
     ]
-    # R writes row names with no header cell above them.
-    header = [""] * (len(header) == len(rows[0][1]) - 1 and "" not in rows[0][1]) + header
+    if _has_row_names(header, rows[0][1]):
+        header = ["", *header]
+    sequence_column = _sequence_column(path, header, rows[0][1])
     label_column = _label_column(path, header, [row for _, row in rows])
     label, sequence = ("".join(header[at : at + 1]) for at in (label_column, sequence_column))
     if _parse_label(label) is not None and not sequence.isdecimal():
@@ -99,23 +103,49 @@ def _table_records(path: FilePath) -> Iterator[Record]:
         yield where, row[sequence_column], _label(row[label_column], where)
 
 
-def _label_column(path: FilePath, header: list[str], rows: list[list[str]]) -> int:
-    names = [name.lower() for name in header]
-    for name in _LABEL_COLUMNS:
-        if names.count(name) == 1:
-            return names.index(name)
-    columns = [
-        column
-        for column in range(len(rows[0]))
-        if 2 * sum(_parse_label("".join(row[column : column + 1])) is not None for row in rows)
-        > len(rows)
-    ]
-    if len(columns) != 1:
+def _has_row_names(header: list[str], row: list[str]) -> bool:
+    """R writes them with no header cell above; a last column may lack its name too."""
+    if len(header) != len(row) - 1 or "" in row:
+        return False
+    return not _SEQUENCE.search(row[_named_column(header, _SEQUENCE_COLUMNS) or 0])
+
+
+def _named_column(header: list[str], names: tuple[str, ...]) -> int | None:
+    header = [name.lower() for name in header]
+    return next((header.index(name) for name in names if header.count(name) == 1), None)
+
+
+def _sequence_column(path: FilePath, header: list[str], row: list[str]) -> int:
+    lengths = [len(cell) if _SEQUENCE.search(cell) else 0 for cell in row]
+    named = _named_column(header[: len(row)], _SEQUENCE_COLUMNS)
+    if named is not None and lengths[named]:
+        return named
+    if (ties := lengths.count(max(lengths))) > 1:
         raise InputError(
-            f"{path}: {len(columns)} columns hold labels (1/0 or +1/-1); "
+            f"{path}: {ties} columns hold sequences; "
+            "give the table a header row that names the right one `sequence`"
+        )
+    return lengths.index(max(lengths))
+
+
+def _label_column(path: FilePath, header: list[str], rows: list[list[str]]) -> int:
+    if (named := _named_column(header, _LABEL_COLUMNS)) is not None:
+        return named
+    coded, worded = [], []
+    for column in set(range(len(rows[0]))) - {_named_column(header, ("strand",))}:
+        values = Counter("".join(row[column : column + 1]) for row in rows)
+        if 2 * sum(n for value, n in values.items() if _parse_label(value) is not None) > len(rows):
+            coded.append(column)
+        elif len(values) == 2 < len(rows) and all(value[:1].isalpha() for value in values):
+            worded.append(" and ".join(map(excerpt, values)))
+    # Beside classes in words, a column of 1 and 0 may be a strand or a fold.
+    if len(coded) != 1 or worded:
+        rival = f", and one holds {worded[0]}" if worded else ""
+        raise InputError(
+            f"{path}: {len(coded)} columns hold labels (1/0 or +1/-1){rival}; "
             "give the table a header row that names the right one `label`"
         )
-    return columns[0]
+    return coded[0]
 
 
 def _matlab_records(path: FilePath) -> Iterator[Record]:
