@@ -42,7 +42,7 @@ fill_plan(plan, workflow)
 
 
 onstart:
-    start_run(workflow)
+    start_run(workflow, plan)
 
 
 rule table1:

@@ -1,5 +1,6 @@
 """The exact cells that run after each kind of change."""
 
+import json
 import os
 import shutil
 
@@ -142,6 +143,41 @@ def test_a_table_asked_for_by_its_file_name(project):
     assert '"seed": 1' in (project.folder / "results/provenance.json").read_text()
 
 
+def results(project):
+    return {path.stem for path in project.folder.glob("results/*")}
+
+
+@pytest.mark.parametrize("keys_lost", [False, True])
+def test_a_study_that_is_turned_off_takes_its_results_along(project, keys_lost):
+    before = project.tables()
+    if keys_lost:
+        (project.folder / "work/result_keys.json").unlink()
+    project.append("results/notes.txt", "mine")
+    project.config["adaptation"]["targets"] = []
+    assert project.run(targets=["table1"]) == set()
+    assert results(project) == {"table1", "table1_cells", "provenance", "notes"}
+    assert "table5_4.tsv" in project.output
+    [moved] = project.folder.glob("work/superseded/*/table5_4.tsv")
+    assert moved.read_text() == before["table5_4.tsv"]
+
+
+def test_one_table_leaves_only_what_is_still_current(project):
+    project.run(targets=["report"])
+    project.append("results/figures/mine.txt", "mine")
+    project.config["ensembles"]["ratios"] = [2]
+    project.run(targets=["table1"])
+    assert results(project) == {
+        "table1",
+        "table1_cells",
+        "table5_4",
+        "table5_4_cells",
+        "provenance",
+    }
+    provenance = json.loads((project.folder / "results/provenance.json").read_text())
+    assert provenance["studies"] == ["ensembles", "adaptation"]
+    assert list(project.folder.glob("work/superseded/*/figures/mine.txt"))
+
+
 def test_code_edited_during_a_run_leaves_no_result(project):
     project.append(
         "examples/weight_matrix.py",
@@ -149,3 +185,4 @@ def test_code_edited_during_a_run_leaves_no_result(project):
     )
     assert project.run(fails=True, targets=["table1"]) == set()
     assert "weight_matrix.py changed while the workflow ran" in project.output
+    assert project.tables() == {}

@@ -12,8 +12,7 @@ def main(gathered: Path, *inputs: Path, datasets: dict[str, Any], **study: Any) 
         for (name, details), summary in zip(datasets.items(), summaries, strict=True)
     }
     study["cells"] = [cell for part in parts for cell in read_json(part)]
-    # The tables have fixed names. Were an earlier config's file kept, going back to that config
-    # would find an input older than the tables, and could leave them stale.
+    # Each is a copy of every cell's record, and quick to make again.
     for superseded in gathered.parent.glob(f"{study['study']}.*.json"):
         superseded.unlink()
     write_json(gathered, study)

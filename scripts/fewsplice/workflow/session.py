@@ -17,7 +17,7 @@ from fewsplice.workflow.config import checked_config, refuse_yaml_traps
 from fewsplice.workflow.ensembles import plan_ensembles
 from fewsplice.workflow.plan import Plan
 from fewsplice.workflow.progress import show_progress
-from fewsplice.workflow.results import plan_results, result_inputs
+from fewsplice.workflow.results import is_current, plan_results, result_inputs, set_aside_results
 
 # A cluster job starts in the working directory, so it is told where the user stood.
 _START_VARIABLE = "FEWSPLICE_START"
@@ -65,12 +65,11 @@ def fresh_inputs(workflow: Any, plan: Plan, rule: str) -> Callable[[Any], list[s
     """The input function of a rule that writes results."""
 
     def inputs(wildcards: Any) -> list[str]:
-        paths = result_inputs(plan, rule, workflow.dag_settings.targets)
-        # Snakemake skips a missing input if the outputs exist and its records show no change,
-        # and those records can be lost or turned off.
-        if not all(map(os.path.exists, paths)):
+        targets = workflow.dag_settings.targets
+        # Snakemake would go by times and by its own records, which can be lost or turned off.
+        if not is_current(plan, rule, targets):
             workflow.dag.forcerules.add(workflow.get_rule(rule))
-        return paths
+        return result_inputs(plan, rule, targets)
 
     return inputs
 
@@ -86,7 +85,13 @@ def growing(amount: int) -> Callable[..., int]:
     return lambda wildcards, attempt: amount * 2 ** (attempt - 1)
 
 
-def start_run(workflow: Any) -> None:
+def start_run(workflow: Any, plan: Plan) -> None:
+    running = {job.rule.name for job in workflow.dag.needrun_jobs()}
+    try:
+        if notice := set_aside_results(plan, workflow.dag_settings.targets, running):
+            print(notice, file=sys.stderr)
+    except OSError as error:
+        raise SystemExit(f"Error in preparing results/: {error}") from None
     if workflow.local_exec:
         # The limit on jobs a second is meant for clusters. Each finished job would also leave a
         # timer that wakes the scheduler every second, so its cost would grow with the grid squared.
