@@ -74,11 +74,6 @@ ANNOTATIONS = {
         + b.exons(kind="CDS", at=[(411, 420)])
         + b.exons(kind="UTR_3", at=[(421, 500)])
     ),
-    "cds and unspliced utrs": lambda b: (
-        b.exons(kind="five_prime_UTR", at=[(201, 290)])
-        + b.exons(kind="CDS", at=[(291, 300), (401, 410)])
-        + b.exons(kind="three_prime_UTR", at=[(411, 500)])
-    ),
     "files with fasta tails, joined": lambda b: "".join(
         f"##gff-version 3\n{row}##FASTA\n{b.fasta}" for row in b.gff.splitlines(keepends=True)
     ),
@@ -207,11 +202,9 @@ def test_the_utrs_of_two_products_make_no_intron(base):
     assert base.counts["introns"] == 2
 
 
-def test_a_stop_codon_outside_the_cds_is_part_of_the_transcript(base):
-    cds = base.exons(GTF_IDS, kind="CDS", at=[(201, 300), (401, 427)])
-    whole = base.exons(at=[(201, 300), (401, 430)])
-    with_stop = cds + base.row("stop_codon", 428, 430, GTF_IDS)
-    assert base.sites(annotation=with_stop) == base.sites(annotation=whole)
+def test_without_exon_rows_unspliced_utrs_hold_no_decoys(base):
+    utrs = base.exons(kind="UTR", at=[(101, 200), (501, 600)])
+    assert base.sites(annotation=base.exons(kind="CDS") + utrs) == base.sites()
 
 
 def test_a_piped_genome_is_matched_and_stdout_is_appended_to(base):

@@ -137,10 +137,14 @@ def _farthest(pieces: Intervals) -> NDArray[np.int64]:
 
 
 def _without_redundant_pieces(pieces: Intervals) -> Intervals:
-    """A transcript is its exons or, if it has none, its CDS and UTRs."""
+    """A transcript is its exons or, if it has none, its CDS, with its UTRs if those are spliced."""
     part, transcript = pieces["part"], pieces["transcript"]
     has_exons, has_cds = (np.isin(transcript, transcript[part == own]) for own in (EXON, CDS))
-    return pieces[~np.isin(part, (CDS, UTR)) | (has_cds & ~has_exons)]
+    pieces = pieces[~np.isin(part, (CDS, UTR)) | (has_cds & ~has_exons)]
+    is_utr, transcript = pieces["part"] == UTR, pieces["transcript"]
+    apart = (np.diff(transcript) == 0) & (pieces["start"][1:] > pieces["end"][:-1])
+    spliced = transcript[1:][apart & (is_utr[1:] | is_utr[:-1])]
+    return pieces[~is_utr | np.isin(transcript, spliced)]
 
 
 def _separate_products(pieces: Intervals) -> Intervals:
