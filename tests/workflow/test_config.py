@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,7 @@ import yaml
 from snakemake.utils import update_config
 
 from fewsplice.errors import InputError
+from fewsplice.workflow import digests
 from fewsplice.workflow.config import checked_config, refuse_yaml_traps
 from fewsplice.workflow.methods import resolve_method
 
@@ -124,6 +126,46 @@ def test_a_users_code_is_followed_through_links_and_relative_imports(tmp_path):
     (tmp_path / "m.py").symlink_to("lib/m.py")
     found = resolve_method("mine", {"use": "m.py"}, tmp_path).user_files
     assert set(found) == {tmp_path / name for name in files}
+
+
+def test_a_users_code_is_followed_wherever_python_finds_it(tmp_path, monkeypatch):
+    extends_path = f"import sys; sys.path.insert(0, {str(tmp_path / 'lab')!r})\n"
+    files = {
+        "m.py": extends_path + "import yaml, json, my_lab_tools" + PLAIN_CLASS,
+        "lab/my_lab_tools.py": "def later(): from my_checkout.signs import SIGN",
+        "on_path/my_checkout/__init__.py": "",
+        "on_path/my_checkout/signs.py": "SIGN = 1",
+    }
+    write_files(tmp_path, files)
+    monkeypatch.syspath_prepend(tmp_path / "on_path")
+    found = resolve_method("mine", {"use": "m.py"}, tmp_path).user_files
+    assert set(found) == {tmp_path / name for name in files}
+    assert "my_lab_tools" not in sys.modules
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from fewsplice import methods",
+        "import fewsplice.methods",
+        "from fewsplice.methods import TSVM",
+    ],
+)
+def test_a_built_in_method_that_a_user_wraps_is_followed(tmp_path, monkeypatch, line):
+    write_files(tmp_path, {"m.py": line + PLAIN_CLASS})
+    parse, parsed = digests._parse, []
+    monkeypatch.setattr(digests, "_parse", lambda path: parsed.append(path.name) or parse(path))
+    resolve_method("mine", {"use": "m.py"}, tmp_path)
+    assert "tsvm.py" in parsed
+
+
+def test_a_data_file_in_a_users_settings_counts_by_its_content(tmp_path):
+    codes = []
+    for content in ("1", "2", "1"):
+        write_files(tmp_path, {"m.py": PLAIN_CLASS, "weights.txt": content})
+        entry = {"use": "m.py", "files": [str(tmp_path / "weights.txt")], "motif": "A" * 5000}
+        codes.append(resolve_method("mine", entry, tmp_path).code)
+    assert codes[0] == codes[2] != codes[1]
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,13 @@
 import ast
 import hashlib
 import json
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +19,7 @@ from fewsplice.methods import METHODS
 PACKAGE = Path(__file__).parents[1]
 # The project's other libraries only move bytes, so a new version of them reruns nothing.
 _NUMERICAL = {"numpy", "scipy", "numba", "sklearn", "matplotlib"}
+_INSTALL_FOLDERS = ("site-packages", "dist-packages")
 _installed = cache(metadata.packages_distributions)
 _version = cache(metadata.version)
 
@@ -32,7 +35,10 @@ class Code(NamedTuple):
 
 @cache
 def code_of(path: Path) -> Code:
-    """Covers the file, all that it imports from the project or from beside it, and libraries."""
+    """Covers the file and all that it imports: installed libraries by version, the rest as code.
+
+    For a user's file, `sys.path` must be as loading that file left it.
+    """
     code, libraries, pending = {}, set(), [path]
     while pending:
         file = pending.pop()
@@ -42,11 +48,12 @@ def code_of(path: Path) -> Code:
         is_users = not file.is_relative_to(PACKAGE)
         for level, module in imports:
             top = module.partition(".")[0]
-            folder = file.parents[level - 1] if level else path.parent
             if top == "fewsplice":
                 pending += _project_files(module)
-            elif is_users and (beside := _local_files(module, folder)):
-                pending += beside
+            elif level:
+                pending += _local_files(module, [file.parents[level - 1]])
+            elif is_users and (own := _local_files(module, [path.parent, *_loose_folders(top)])):
+                pending += own
             elif is_users or top in _NUMERICAL:
                 libraries.add(top)
     versions = {name: _version(name) for top in libraries for name in _installed().get(top, ())}
@@ -69,18 +76,32 @@ def module_path(module: str) -> Path:
 
 
 def _project_files(module: str) -> Iterator[Path]:
-    # `from fewsplice.methods import X` imports X's module only when it runs.
     package, _, name = module.rpartition(".")
-    for location in METHODS.values() if package == "fewsplice.methods" else ():
-        if name == "make_method" or location.endswith(f":{name}"):
+    # `fewsplice.methods` imports a method's module only when it is asked for that method.
+    any_method = module in ("fewsplice.methods", "fewsplice.methods.make_method")
+    for location in METHODS.values():
+        if any_method or (package == "fewsplice.methods" and location.endswith(f":{name}")):
             yield module_path(location.partition(":")[0])
-    if module != "fewsplice" and module_path(module).is_file():
-        yield module_path(module)
+    for candidate in (module, package):
+        if "." in candidate and module_path(candidate).is_file():
+            yield module_path(candidate)
 
 
-def _local_files(module: str, folder: Path) -> list[Path]:
+def _loose_folders(top: str) -> list[Path]:
+    """Where Python finds a name that no version vouches for, as with `pip install -e`."""
+    if top in sys.stdlib_module_names or top in _NUMERICAL:
+        return []
+    try:
+        spec = find_spec(top)
+    except ValueError:  # a module that has replaced itself, or __main__
+        return []
+    places = map(Path, (spec.submodule_search_locations or [spec.origin or ""]) if spec else ())
+    return [p.parent.resolve() for p in places if p.parent.name not in _INSTALL_FOLDERS]
+
+
+def _local_files(module: str, folders: list[Path]) -> list[Path]:
     parts = module.split(".")
-    stems = [folder.joinpath(*parts[: n + 1]) for n in range(len(parts))]
+    stems = [folder.joinpath(*parts[: n + 1]) for folder in folders for n in range(len(parts))]
     files = (file for stem in stems for file in (Path(f"{stem}.py"), stem / "__init__.py"))
     return [file for file in files if file.is_file()]
 
@@ -96,7 +117,6 @@ def _parse(path: Path) -> tuple[str, list[tuple[int, str]]]:
         elif isinstance(node, ast.ImportFrom):
             prefix = f"{node.module}." if node.module else ""
             imports += [(node.level, prefix + alias.name) for alias in node.names]
-            imports += [(node.level, node.module)] if node.module else []
         elif (
             isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef)
             and ast.get_docstring(node) is not None

@@ -2,8 +2,9 @@
 
 import inspect
 import sys
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ from fewsplice.errors import InputError
 from fewsplice.methods import METHODS, PAPER_METHODS
 from fewsplice.methods.loading import build_method, load_class
 from fewsplice.workflow.config import require_known
-from fewsplice.workflow.digests import code_of, module_path
+from fewsplice.workflow.digests import code_of, file_digest, module_path
 
 
 class Method(NamedTuple):
@@ -46,14 +47,15 @@ def resolve_method(name: str, entry: dict[str, Any], start: Path) -> Method:
         path = module_path(location.partition(":")[0])
 
     try:
-        with _own_imports(path.parent if suffix else None):
+        with _own_imports():
             estimator = _checked_estimator(key, location, settings)
-        code, user_files = code_of(path)
+            code, user_files = code_of(path)
+        data = list(map(file_digest, _named_files(settings))) if suffix else []
     except Exception as error:
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
         cause = " ".join(str(error).split()).removeprefix(f"{key}: ")
         raise InputError(f"{key}: {kind}{cause}") from error
-    code = f"{type(estimator).__name__} {code}"
+    code = " ".join([type(estimator).__name__, code, *data])
     return Method(name, use, settings, location, code, user_files, estimator)
 
 
@@ -70,15 +72,26 @@ def _checked_estimator(key: str, location: str, settings: dict[str, Any]) -> Any
     return estimator
 
 
+def _named_files(setting: Any) -> Iterator[Path]:
+    """The files whose paths are among a method's settings, which it presumably reads."""
+    if isinstance(setting, dict | list):
+        for item in setting.values() if isinstance(setting, dict) else setting:
+            yield from _named_files(item)
+    elif isinstance(setting, str):
+        with suppress(OSError, RuntimeError):  # too long for a path, or ~ and no such user
+            yield from filter(Path.is_file, [Path(setting).expanduser()])
+
+
 @contextmanager
-def _own_imports(folder: Path | None) -> Iterator[None]:
-    """Forget what a user's file imported from beside it: the next may have files of those names."""
+def _own_imports() -> Iterator[None]:
+    """Forget a user's file's own folders and their modules: the next may reuse those names."""
     path, known = sys.path.copy(), set(sys.modules)
     try:
         yield
     finally:
+        folders = Counter(sys.path) - Counter(path)
         sys.path[:] = path
-        for name in set(sys.modules) - known if folder else ():
-            top = Path(str(folder), name.partition(".")[0])
-            if top.is_dir() or top.with_suffix(".py").is_file():
+        for name in set(sys.modules) - known:
+            tops = (Path(folder, name.partition(".")[0]) for folder in folders)
+            if any(top.is_dir() or top.with_suffix(".py").is_file() for top in tops):
                 del sys.modules[name]
