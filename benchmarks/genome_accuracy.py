@@ -14,6 +14,7 @@ from benchmarks.genome_baselines import gradient_boosting, labelled_windows, log
 from benchmarks.genome_data import (
     group_genes,
     held_out_quarter,
+    multi_exon_genes,
     read_transcripts,
     write_fasta,
     write_gff,
@@ -52,7 +53,7 @@ def measure(
 ) -> tuple[Results, SpliceModel]:
     genome, annotation = genome_files(data, organism)
     training, test_files = held_out_quarter(genome, annotation, folder)
-    genes = [gene for gene in group_genes(training) if any(len(t[2]) > 1 for t in gene)]
+    genes = multi_exon_genes(training)
     results = Results(len(genes))
 
     for size, draws in ({10: 1} if quick else DRAWS).items():

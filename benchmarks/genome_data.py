@@ -10,17 +10,18 @@ from xopen import xopen
 from fewsplice.annotate.loci import merge
 from fewsplice.dna import Codes, decode
 from fewsplice.genome.fasta import read_contigs
-from fewsplice.genome.features import EXON, FeatureReader
+from fewsplice.genome.features import CDS, EXON, FeatureReader
 
 # contig, strand, sorted exons as rows of (start, end)
 Transcript = tuple[str, int, np.ndarray]
 
 
 def read_transcripts(annotation: Path) -> list[Transcript]:
-    exons = defaultdict(list)
+    """From the exon rows or, in a file that has none, the CDS rows."""
+    pieces = defaultdict(lambda: defaultdict(list))
     for contig, strand, name, part, start, end, *_ in FeatureReader(annotation):
-        if part == EXON:
-            exons[contig, strand, name].append((start, end))
+        pieces[part][contig, strand, name].append((start, end))
+    exons = pieces[EXON] or pieces[CDS]
     return [(contig, strand, np.array(sorted(own))) for (contig, strand, _), own in exons.items()]
 
 
@@ -35,6 +36,10 @@ def group_genes(transcripts: list[Transcript]) -> list[list[Transcript]]:
         for number, transcript in zip(numbers, own, strict=True):
             genes[*key, number].append(transcript)
     return list(genes.values())
+
+
+def multi_exon_genes(transcripts: list[Transcript]) -> list[list[Transcript]]:
+    return [gene for gene in group_genes(transcripts) if any(len(t[2]) > 1 for t in gene)]
 
 
 def write_gff(path: Path, transcripts: Iterable[Transcript]) -> Path:
@@ -101,6 +106,8 @@ def held_out_quarter(
         by_contig[transcript[0]].append(transcript)
     training, sequences, testing = [], [], []
     for name, codes in read_contigs(genome):
+        if name not in by_contig:
+            continue
         loci = merge(np.array([(exons[0, 0], exons[-1, 1]) for _, _, exons in by_contig[name]]))
         between = (loci[:-1, 1] + loci[1:, 0]) // 2
         cuts = [0, *between[1:][np.diff(between // 250_000) > 0], len(codes)]
