@@ -94,6 +94,18 @@ def test_grid_search_tests_on_labelled_rows_only(task, name, grid):
 def test_bad_arguments_are_refused(X, y, message):
     with pytest.raises(InputError, match=message):
         make_method("LBE").fit(X, y)
+    with pytest.raises(InputError, match=message):  # with ±1 labels, auPRC would be 1
+        make_method("LBE").fit(["A" * 141] * 2, [1, 0]).score(X, y)
+
+
+def test_a_source_without_labels_and_too_few_auprcs_are_refused(task):
+    with pytest.raises(InputError, match="source must be a pair"):
+        make_method("da_lr_mix").fit(*task["fit"], source=strings(task["source"][0]))
+    method = make_method("da_lr_mix").fit_grid(*task["fit"], source=task["source"])
+    with pytest.raises(NotFittedError):
+        method.predict(task["test"][0])
+    with pytest.raises(InputError, match="9 points, not 2"):
+        method.choose([0.1, 0.2])
 
 
 def test_an_ensemble_cell_imports_nothing_heavy():

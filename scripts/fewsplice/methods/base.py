@@ -21,17 +21,22 @@ class SiteClassifier:
 
     A subclass stores its constructor's arguments under their own names, and implements `_fit`
     and `_decision_function`. `_fit` may set `rounds_`, `stop_reason_` and `picks_`: for each
-    round, the rows of X that it took as true sites and those that it took as decoys.
+    round, the rows of X that it took as true sites and those that it took as decoys. It may
+    instead implement `fit` and `predict_proba`, as in scikit-learn, and check its input itself.
     """
 
     accepts_unknown_bases: ClassVar[bool] = False
     needs_source: ClassVar[bool] = False
 
     def _fit(self, windows: Codes, y: np.ndarray, source: Any) -> None:
-        raise NotImplementedError
+        raise NotImplementedError("a subclass needs _fit or fit")
 
     def _decision_function(self, windows: Codes) -> np.ndarray:
-        raise NotImplementedError
+        if type(self).predict_proba is SiteClassifier.predict_proba:
+            raise NotImplementedError("a subclass needs _decision_function or predict_proba")
+        probabilities = np.asarray(self.predict_proba(windows))
+        with np.errstate(divide="ignore"):
+            return np.log(probabilities[:, -1]) - np.log1p(-probabilities[:, -1])
 
     def check_settings(self) -> None:
         """Raise InputError for a setting that cannot work. The workflow asks before any job."""
@@ -48,9 +53,12 @@ class SiteClassifier:
         if source is None and self.needs_source:
             raise InputError(f"{type(self).__name__} needs fit(X, y, source=(X_source, y_source))")
         if isinstance(source, tuple | list):
+            if len(source) != 2:
+                raise InputError("source must be a pair, (X_source, y_source)")
             source = self._checked(*source)
         windows, labels = self._checked(X, y)
         vars(self).pop("classes_", None)
+        self._fit_begun = True
         self.rounds_ = 0
         self.stop_reason_ = "no rounds"
         self.picks_: list[tuple[np.ndarray, np.ndarray]] = []
@@ -87,12 +95,14 @@ class SiteClassifier:
 
     def score(self, X: Any, y: Any) -> float:
         """auPRC on the labelled windows; accuracy means little at 1:99."""
-        labels = np.asarray(y)
+        windows, labels = self._checked(X, y)
         labelled = labels != UNLABELLED
-        return auprc(labels[labelled], self.decision_function(np.asarray(X)[labelled]))
+        return auprc(labels[labelled], self.decision_function(windows[labelled]))
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        params = {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+        arguments = inspect.signature(type(self)).parameters.values()
+        names = (a.name for a in arguments if a.kind not in (a.VAR_POSITIONAL, a.VAR_KEYWORD))
+        params = {name: getattr(self, name) for name in names}
         for name, value in list(params.items()):
             if deep and hasattr(value, "get_params"):
                 params |= {f"{name}__{key}": inner for key, inner in value.get_params().items()}
@@ -115,7 +125,9 @@ class SiteClassifier:
         return f"{type(self).__name__}({', '.join(settings)})"
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "classes_")
+        if hasattr(self, "_fit_begun"):  # otherwise a subclass has a `fit` all of its own
+            return hasattr(self, "classes_")
+        return any(name.endswith("_") for name in vars(self))
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags

@@ -79,6 +79,8 @@ class GridClassifier(SiteClassifier):
 
     def choose(self, auprcs: Sequence[float]) -> Self:
         """Take the point with the best auPRC: the first of equals, and the first if given none."""
+        if len(auprcs) not in (0, len(self.points_)):
+            raise InputError(f"the grid has {len(self.points_)} points, not {len(auprcs)}")
         self.grid_auprcs_ = list(auprcs)
         self.chosen_index_ = int(np.argmax(auprcs)) if len(auprcs) else 0
         self.chosen_ = self.points_[self.chosen_index_]

@@ -35,9 +35,14 @@ def main(
         settings = settings | {"features": names["features"]}
     method = build_method(location, settings, random_state=random_state)
     arguments: dict[str, Any] = {}
-    if source_windows and source_labels and "source" in inspect.signature(method.fit).parameters:
+    if source_windows and source_labels and _takes_source(method):
         arguments["source"] = load_source(source_windows, source_labels)
     if shared:
         arguments["shared"] = np.load(shared)
     outcome = tune_and_judge(method, trial, tuning, **arguments)
     write_json(record, {"study": "adaptation", **names, **outcome})
+
+
+def _takes_source(method: Any) -> bool:
+    parameters = inspect.signature(method.fit).parameters.values()
+    return any(p.name == "source" or p.kind is p.VAR_KEYWORD for p in parameters)
