@@ -3,8 +3,10 @@ from pathlib import Path
 
 import pytest
 import yaml
+from snakemake.cli import get_argument_parser
 from snakemake.utils import update_config
 
+from fewsplice.commands.run import snakemake_command
 from fewsplice.errors import InputError
 from fewsplice.workflow import digests
 from fewsplice.workflow.config import checked_config, refuse_yaml_traps
@@ -180,3 +182,19 @@ def test_an_unusable_file_is_refused(tmp_path, text, message):
     write_files(tmp_path, {"m.py": text})
     with pytest.raises(InputError, match=f"^methods.mine: .*{message}"):
         resolve_method("mine", {"use": "m.py"}, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "table1 --configfile a.yaml b.yaml --config seed=1 site=donor -k",
+        "--configfile a.yaml -k --configfile=b.yaml --config seed=1 -C site=donor table1",
+        "-C seed=1 --configfiles a.yaml b.yaml --config=site=donor -k -- table1",
+    ],
+)
+def test_no_config_on_the_command_line_is_lost(typed):
+    command = snakemake_command(typed.split(), False, config_files=[Path("demo.yaml")])
+    parsed = get_argument_parser().parse_args(command[command.index("snakemake") + 1 :])
+    assert list(map(str, parsed.configfile)) == ["demo.yaml", "a.yaml", "b.yaml"]
+    assert parsed.config == ["seed=1", "site=donor"]
+    assert list(parsed.targets) == ["table1"]

@@ -17,16 +17,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    arguments = list(args.snakemake_arguments)
-    config = str(workflow.PIPELINE / "examples" / "demo.yaml")
-    # Snakemake keeps only its last --configfile flag, so the user's files join the demo's.
-    for index, argument in enumerate(arguments):
-        flag, _, attached = argument.partition("=")
-        if flag in ("--configfile", "--configfiles"):
-            arguments[index : index + 1] = [flag, config, *filter(None, [attached])]
-            break
-    defaults = ("--configfile", config, f"--directory={args.directory}")
-    snakemake = subprocess.Popen(workflow.snakemake_command(arguments, args.slurm, *defaults))
+    arguments = args.snakemake_arguments
+    config = workflow.PIPELINE / "examples" / "demo.yaml"
+    command = workflow.snakemake_command(
+        arguments, args.slurm, f"--directory={args.directory}", config_files=[config]
+    )
+    snakemake = subprocess.Popen(command)
     # Snakemake must be left to end its jobs and unlock the directory. Ctrl-C reaches it by itself.
     signal.signal(signal.SIGINT, lambda *_: None)
     signal.signal(signal.SIGTERM, lambda *_: snakemake.terminate())

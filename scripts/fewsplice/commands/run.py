@@ -5,39 +5,60 @@ fewsplice run table1 --cores 32 --configfile mine.yaml
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds the workflow inside the package; a checkout holds the package inside the workflow.
 PIPELINE = _PACKAGE / "pipeline" if (_PACKAGE / "pipeline").is_dir() else _PACKAGE.parents[1]
+_TARGETS = ("table1", "table5_4", "report")
+_CONFIG_FLAGS = {
+    "--configfile": "--configfile",
+    "--configfiles": "--configfile",
+    "--config": "--config",
+    "-C": "--config",
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--slurm", action="store_true", help="submit the jobs to SLURM")
 
 
-def snakemake_command(arguments: list[str], slurm: bool, *defaults: str) -> list[str]:
-    """The user's `arguments` come last, so that they win over the profile and `defaults`."""
+def snakemake_command(
+    arguments: list[str], slurm: bool, *defaults: str, config_files: Sequence[Path] = ()
+) -> list[str]:
+    """The user's `arguments` win over the profile, `defaults` and `config_files`."""
     profile = PIPELINE / "profiles" / ("slurm" if slurm else "default")
     limits = ("-j", "--jobs", "--profile", "--workflow-profile")
     limited = slurm or any(argument.startswith(limits) for argument in arguments)
+    config, others = _config_apart(arguments, config_files)
     return [
-        *(sys.executable, "-P", "-m", "snakemake", *defaults),
+        *(sys.executable, "-P", "-m", "snakemake", *defaults, *config),
         *([] if limited else ["--cores", "all"]),
         *("--workflow-profile", str(profile), "--snakefile", str(PIPELINE / "Snakefile")),
-        *_targets_first(arguments),
+        *others,
     ]
 
 
-def _targets_first(arguments: list[str]) -> list[str]:
-    """Snakemake would take a target that follows --configfile for a second config file."""
+def _config_apart(arguments: list[str], files: Sequence[Path]) -> tuple[list[str], list[str]]:
+    """Each config flag once, with all its values; and the other arguments.
+
+    Snakemake would keep only the last of a repeated flag, and take a target for one more value.
+    """
+    values = {"--configfile": list(map(str, files))} if files else {}
     targets: list[str] = []
     others: list[str] = []
+    current = others
     for argument in arguments:
-        follows_config = bool(others) and others[-1].endswith((".yaml", ".yml", ".json"))
-        is_target = argument in ("table1", "table5_4", "report") and (follows_config or not others)
-        (targets if is_target else others).append(argument)
-    return targets + others
+        flag, _, attached = argument.partition("=")
+        if flag in _CONFIG_FLAGS:
+            current = values.setdefault(_CONFIG_FLAGS[flag], [])
+            current += filter(None, [attached])
+            continue
+        if argument.startswith("-"):
+            current = others
+        (targets if argument in _TARGETS and current is not others else current).append(argument)
+    return [word for flag in values for word in (flag, *values[flag])], targets + others
 
 
 def run(args: Namespace) -> None:
