@@ -163,7 +163,8 @@ def test_the_latex_compiles_within_the_page(tmp_path):
     methods = (*ENSEMBLES, *ODD_NAMES)
     write(tmp_path, gathered.ensembles(lambda method, **_: len(method) / 30, 0.2, ORGANISMS))
     (tmp_path / "ensembles.tex").rename(tmp_path / "marks.tex")
-    write(tmp_path, gathered.ensembles(organisms=ODD_NAMES[:2], methods=methods))
+    greek = "αβγδεζηθικλμνξπρστυφχψω ΓΔΘΛΞΠΣΥΦΨΩ ∆≤≥≈ 3′ −1"
+    write(tmp_path, gathered.ensembles(organisms=(*ODD_NAMES[:2], greek), methods=methods))
     write(tmp_path, gathered.adaptation(methods=(*CLASSIFIERS, *ODD_NAMES)))
     (tmp_path / "paper.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from fewsplice.report.table import Cell, Panel, Table
@@ -11,8 +12,16 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _WIDEST_PADDING = 24
 # An underscore inside a word is plain text in Markdown, and reads better unescaped.
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])")
+# pdflatex knows accented Latin letters, but stops at these, which strains' names are full of.
+_LATEX_MATH = (
+    {letter: unicodedata.name(letter).split()[-1].lower() for letter in "αβγδεζηθικμνξπρστυφχψω"}
+    | {letter: unicodedata.name(letter).split()[-1].title() for letter in "ΓΔΘΞΠΣΥΦΨΩ"}
+    | {"λ": "lambda", "Λ": "Lambda", "∆": "Delta", "≤": "leq", "≥": "geq", "≈": "approx"}
+    | {"±": "pm", "†": "dagger", "◇": "diamond"}
+)
 _LATEX_SPECIAL = str.maketrans(
     {sign: "\\" + sign for sign in "&%$#_{}"}
+    | {sign: f"$\\{command}$" for sign, command in _LATEX_MATH.items()}
     | {sign: "{" + sign + "}" for sign in "[]*"}
     | {
         "\\": r"\textbackslash{}",
@@ -21,9 +30,8 @@ _LATEX_SPECIAL = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
-        "±": r"$\pm$",
-        "†": r"$\dagger$",
-        "◇": r"$\diamond$",
+        "−": "$-$",
+        "′": "$'$",
         "–": r"\textendash{}",
     }
 )
