@@ -20,7 +20,7 @@ def fewsplice(folder, *arguments):
     return done
 
 
-def test_the_demo_runs_every_default_method_and_says_simulated(tmp_path):
+def test_the_demo_runs_every_default_method_and_says_simulated(tmp_path, monkeypatch):
     done = fewsplice(tmp_path, "demo")
     results = tmp_path / "demo/results"
     assert [path.name for path in tmp_path.iterdir()] == ["demo"]
@@ -30,9 +30,12 @@ def test_the_demo_runs_every_default_method_and_says_simulated(tmp_path):
     assert re.search(r"\d+ of \d+ jobs, .* left", done.stderr)
     assert "wildcards:" not in done.stderr
 
-    # The example of docs/python.md reads this demo's genomes.
-    example = (CHECKOUT / "docs/python.md").read_text().split("```python")[1].split("```")[0]
-    assert b"partner" in subprocess.check_output([sys.executable, "-c", example], cwd=tmp_path)
+    # The docs' examples read this demo's genomes.
+    monkeypatch.chdir(tmp_path)
+    for page in ("python.md", "adaptation.md"):
+        text = (CHECKOUT / "docs" / page).read_text()
+        [example] = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+        exec(example, {})
 
     fewsplice(tmp_path, "demo", "--report", tmp_path / "snakemake.html")
     assert "auPRC" in (tmp_path / "snakemake.html").read_text()
@@ -111,3 +114,9 @@ def test_a_target_with_the_sources_sequences_is_refused(fresh):
     (fresh.folder / "in put/near.fa").write_bytes((fresh.folder / "in put/source.fa").read_bytes())
     fresh.run(fails=True)
     assert "near has the sequences of the source" in fresh.output
+
+
+def test_a_table_that_would_have_no_row_is_refused(fresh):
+    fresh.config["adaptation"] |= {"features": ["1mer+3mer"], "methods": ["da_svm"]}
+    fresh.run(fails=True)
+    assert "none of adaptation.methods takes 1mer+3mer" in fresh.output

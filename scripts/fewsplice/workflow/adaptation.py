@@ -23,6 +23,9 @@ def plan_adaptation(plan: Plan) -> Job:
             )
     source = list(datasets[study["source"]][:2])
     rows = [(features, method) for method in methods for features in _features(method, study)]
+    if not rows:
+        wanted = " or ".join(study["features"])
+        raise InputError(f"adaptation.features: none of adaptation.methods takes {wanted}")
 
     parts: dict[str, list[Job]] = {}
     for target, size in product(study["targets"], study["sizes"]):
