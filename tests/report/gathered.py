@@ -135,6 +135,7 @@ def adaptation(
         record = _record(rng, auprc, noise, rounds=int(use in EM_METHODS))
         if use == "da_lr_mix":
             record["chosen"] = {"delta": weight(names["target"])}
+            record["grid"] = [{"settings": {"delta": d}, "auprc": auprc} for d in WEIGHTS]
         if use in EM_METHODS:
             record["chosen"] = {"alpha": weight(names["target"]), "beta": 0.8, "kept": 1.0}
             record["grid"] = [

@@ -150,3 +150,19 @@ def test_a_logo_shows_information_in_bits():
     frequencies = np.array([[1, 0, 0, 0], [0.5, 0, 0.5, 0], [0.25] * 4])
     expected = [[2, 0, 0, 0], [0.5, 0, 0.5, 0], [0] * 4]
     np.testing.assert_allclose(letter_heights(frequencies), expected, atol=1e-12)
+
+
+def test_a_size_with_too_few_true_sites_to_search(tmp_path):
+    study = gathered.adaptation(
+        targets=["fly"],
+        sizes=[100, 2500],
+        features=["1mer"],
+        methods=["em_lr_both"],
+        tuning="budget",
+    )
+    for cell in study["cells"]:
+        if cell["size"] == 100:
+            cell |= {"grid": [], "labelled_true_sites": 1}
+    text = write(tmp_path, study)
+    assert "alpha_beta_grid.png" in text
+    assert "With 100 labels there is one true site" in text

@@ -178,3 +178,11 @@ def test_a_new_method_meets_the_best_of_the_papers_and_no_other_newcomer(make, m
         ("weak", "fails", -0.1),
         ("strong", "holds", 0.3),
     ]
+
+
+def test_a_setting_that_was_not_searched_gives_no_verdict():
+    study = gathered.adaptation()
+    for cell in study["cells"]:
+        cell["grid"] = [point for point in cell["grid"] if point["settings"].get("beta") == 0.8]
+    found = words(study)["this run"]
+    assert found["A11a"] == found["A11c"] == "not tested" != found["A11b"]

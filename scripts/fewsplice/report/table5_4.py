@@ -8,7 +8,7 @@ from fewsplice.report.caveats import data_kind, data_label, data_notes, method_m
 from fewsplice.report.formats import tsv
 from fewsplice.report.study import OWN_FEATURES, Study
 from fewsplice.report.table import ABSENT, Cell, Panel, Table, row_of
-from fewsplice.report.wording import CITATIONS, assignments, compared, counted, species
+from fewsplice.report.wording import CITATIONS, assignments, compared, counted, listed, species
 
 _TUNING_NOTES = {
     "validation": "As in the thesis, searched settings were chosen on the unlabelled pool with "
@@ -125,6 +125,13 @@ def protocol_notes(study: Study) -> list[str]:
     notes = [SHARED_POOL]
     if any(cell["chosen"] for cell in study.cells()):
         notes.insert(0, _TUNING_NOTES[study.config["tuning"]])
+    lone = [c["size"] for c in study.cells() if c["chosen"] and c["labelled_true_sites"] < 2]
+    if lone and study.config["tuning"] == "budget":
+        notes.insert(
+            1,
+            f"With {listed(f'{size:,}' for size in lone)} labels there is one true site to "
+            "cross-validate on, so nothing was searched and each grid's first point was taken.",
+        )
     uses = {name: study.methods[name]["use"] for name in study.methods_from("paper")}
     looping = {name for name, use in uses.items() if use.startswith(("em_lr", "da_nb"))}
     if rounds := [cell["rounds"] for cell in study.cells() if cell["method"] in looping]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fewsplice.report.claims.verdict import LEVEL_WITH, MARGIN, Case, Claim, Side
-from fewsplice.report.study import OWN_FEATURES, Key, Study
+from fewsplice.report.study import OWN_FEATURES, Key, Record, Study
 from fewsplice.report.wording import SPECIES, listed, species
 
 EM_VARIANTS = ("em_lr_soft", "em_lr_hard", "em_lr_both")
@@ -53,6 +53,12 @@ def targets_by_distance(study: Study) -> Targets:
     return Targets(targets, targets[:half], targets[half:] if half else [], note)
 
 
+def _found(cell: Record, setting: str) -> float | None:
+    """What a search chose. A value that was fixed, or taken unsearched, is no finding."""
+    tried = {point["settings"].get(setting) for point in cell.get("grid", ())}
+    return cell["chosen"][setting] if len(tried) > 1 else None
+
+
 class _Cases:
     """Builds cases from keys that name a method as the thesis does, skipping what did not run."""
 
@@ -72,7 +78,7 @@ class _Cases:
             own, alone = (self.side((*place, name), "auprc") for name in (role, "lr_target"))
             return Side(own.organism, own.folds - alone.folds) if own and alone else None
         cells = self.study.groups.get((*place, self.lineup.get(role)), [])
-        values = [c["auprc"] if measure == "auprc" else c["chosen"].get(measure) for c in cells]
+        values = [c["auprc"] if measure == "auprc" else _found(c, measure) for c in cells]
         return Side(place[0], np.array(values)) if values and None not in values else None
 
     def between(

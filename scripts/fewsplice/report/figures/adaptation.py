@@ -94,11 +94,10 @@ def alpha_beta_grid(study: Study) -> Iterator[Picture]:
     if not searched:
         return
     _, features, _, method = min(searched, key=lambda key: study.roles.get(key[-1]) != "em_lr_both")
-    by_target = [
-        sorted(study.keys(target=target, features=features, method=method))
-        for target in study.axis("target", features=features, method=method)
-    ]
-    ends = (0, -1) if len(study.axis("size")) > 1 else (0,)
+    shown = [key for key in study.keys(features=features, method=method) if key in searched]
+    targets = dict.fromkeys(key[0] for key in shown)
+    by_target = [sorted(key for key in shown if key[0] == target) for target in targets]
+    ends = (0, -1) if len(shown) > len(targets) else (0,)
     keys = [found[end] for end in ends for found in by_target]
     figure, all_axes = panel_grid(len(keys), max(2, min(len(by_target), 4)), 1.9, 0.3)
     for axes, key in zip(all_axes, keys, strict=True):
