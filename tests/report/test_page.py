@@ -166,3 +166,8 @@ def test_a_size_with_too_few_true_sites_to_search(tmp_path):
     text = write(tmp_path, study)
     assert "alpha_beta_grid.png" in text
     assert "With 100 labels there is one true site" in text
+
+
+def test_donors_are_named_before_any_verdict(tmp_path):
+    study = gathered.ensembles(organisms=["fly"], methods=["LBE"], site="donor")
+    assert "The sites are donors" in write(tmp_path, study).partition("## Verdicts")[0]

@@ -49,10 +49,10 @@ def data_notes(study: Study) -> list[str]:
     simulated = [name for name, dataset in study.datasets.items() if dataset["simulated"]]
     if 0 < len(simulated) < len(study.datasets):
         notes = [f"Some data are simulated ({listed(simulated)}): this is not a reproduction."]
+    if study.site != "acceptor":  # in the first note, which also heads the report
+        notes[0] += f" The sites are {study.site}s; the published study is on acceptors."
     if not simulated and (missing := _missing_species(study)):
         notes.append(f"Of the published study's organisms, this run lacks {listed(missing)}")
-    if study.site != "acceptor":
-        notes.append(f"The sites are {study.site}s; the published study is on acceptors.")
     if smaller := _smaller_sets(study):
         notes.append(f"Smaller than asked for: {listed(smaller)}")
     return [note.removesuffix(".") + "." for note in notes + _left_out(study)]
