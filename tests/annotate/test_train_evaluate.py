@@ -9,6 +9,7 @@ from sklearn.metrics import average_precision_score
 from fewsplice.annotate import sampling
 from fewsplice.annotate.calibration import calibrate
 from fewsplice.annotate.evaluate import evaluate
+from fewsplice.annotate.fitting import sure_sites
 from fewsplice.annotate.loci import merge, overlapping
 from fewsplice.annotate.model import SpliceModel
 from fewsplice.annotate.scan import scan
@@ -19,6 +20,8 @@ from fewsplice.errors import InputError
 from fewsplice.files import sha256_of
 from fewsplice.genome.annotation import read_annotation
 from fewsplice.genome.bed import write_sites
+from fewsplice.genome.dataset import dataset_from_genome
+from fewsplice.genome.fasta import read_contigs
 from fewsplice.genome.pairing import AnnotatedGenome
 from fewsplice.steps import simulate
 
@@ -70,6 +73,22 @@ def test_evaluate_agrees_with_scan_sites_and_scikit_learn(organism, result, tmp_
     assert (result.loci, result.loci_left_out) == (60, 10)
     assert sites.true_sites + sites.decoys == len(labels.keys() - trained)
     assert (sites.auprc, sites.auprc_genome) == (area(labels.keys()), area(scores.keys()))
+
+
+@pytest.mark.parametrize("kind", SITE_KINDS)
+def test_the_model_s_sure_sites_are_true_and_none_is_a_repeat_s(organism, kind):
+    codes = np.concatenate([codes for _, codes in read_contigs(organism.genome)])
+    data = dataset_from_genome(organism.genome, organism.annotation, site=kind, imbalance=1)
+    true = set(map(bytes, data.windows[data.labels == 1]))
+    sure = sure_sites(organism.model.genes, codes[None])[kind]
+    assert len(sure) >= 10
+    assert np.mean([bytes(window) in true for window in sure]) > 0.8
+
+    at = codes.tobytes().index(bytes(sure[0]))
+    copies = np.tile(codes[max(at - 500, 0) : at + 500], 6)
+    left = sure_sites(organism.model.genes, np.concatenate([codes, copies])[None])[kind]
+    assert bytes(sure[0]) not in set(map(bytes, left))
+    assert len(left) > len(sure) / 2
 
 
 def test_training_loci_are_known_on_renamed_contigs(organism, tmp_path):

@@ -8,6 +8,7 @@ import numpy as np
 
 from fewsplice import __version__
 from fewsplice.annotate.calibration import Calibration, Scores, calibrate
+from fewsplice.annotate.fitting import fit_to_genome, score_by_kind
 from fewsplice.annotate.model import SpliceModel
 from fewsplice.annotate.sampling import (
     DECOY,
@@ -21,14 +22,10 @@ from fewsplice.dna import SITE_KINDS, Codes
 from fewsplice.errors import InputError
 from fewsplice.files import sha256_of
 from fewsplice.genome.annotation import read_annotation
-from fewsplice.genome.blocks import Positions, find_candidates, reads_dinucleotide
 from fewsplice.genome.pairing import AnnotatedGenome
 from fewsplice.genome.reading import FilePath
 from fewsplice.learners.metrics import auprc
 from fewsplice.learners.motif.model import GeneModel
-from fewsplice.learners.motif.scoring import score_positions
-from fewsplice.learners.motif.training import fit_gene_model
-from fewsplice.seeding import rng_for
 
 FOLDS = 3
 
@@ -60,12 +57,8 @@ def train(
 
     def fit(parts: Sequence[LabelledSequence]) -> GeneModel:
         labelled = LabelledSequence.join(parts)
-        return fit_gene_model(
-            {kind: labelled.true_windows(kind) for kind in SITE_KINDS},
-            stretches,
-            rng_for(seed, "train"),
-            source=source.genes if source else None,
-        )
+        known = {kind: labelled.true_windows(kind) for kind in SITE_KINDS}
+        return fit_to_genome(known, stretches, seed, source.genes if source else None)
 
     genes = fit(folds)
     # A single locus cannot be held out, so it calibrates the model that has seen it.
@@ -103,32 +96,22 @@ def _split_loci(loci: list[LabelledSequence]) -> list[LabelledSequence]:
     return [LabelledSequence.join([loci[i] for i in order[fold::count]]) for fold in range(count)]
 
 
-def _score(
-    genes: GeneModel, codes: Codes, positions: Positions
-) -> tuple[Scores, dict[str, np.ndarray]]:
-    """The positions' scores, and which of them are of each kind."""
-    kinds = {kind: reads_dinucleotide(codes, positions, kind) for kind in SITE_KINDS}
-    return score_positions(genes, codes, positions), kinds
-
-
 def _score_labelled(genes: GeneModel, fold: LabelledSequence) -> ScoredRoles:
-    positions = np.flatnonzero(fold.roles)
-    scores, kinds = _score(genes, fold.codes, positions)
-    return {kind: (scores[own], fold.roles[positions[own]]) for kind, own in kinds.items()}
+    scored = score_by_kind(genes, fold.codes, np.flatnonzero(fold.roles))
+    return {kind: (scores, fold.roles[positions]) for kind, (positions, scores) in scored.items()}
 
 
 def _calibrate(
     genes: GeneModel, held_out: list[ScoredRoles], unlabelled: Codes, sample: GenomeSample
 ) -> dict[str, Calibration]:
-    positions = np.sort(np.concatenate([find_candidates(unlabelled, kind) for kind in SITE_KINDS]))
-    genome_scores, kinds = _score(genes, unlabelled, positions)
+    in_genome = score_by_kind(genes, unlabelled)
     calibrations = {}
     for kind, counts in sample.counts.items():
         scores, roles = map(np.concatenate, zip(*(fold[kind] for fold in held_out), strict=True))
         calibrations[kind] = calibrate(
             scores[roles == TRUE_SITE],
             scores[roles != TRUE_SITE],
-            genome_scores[kinds[kind]],
+            in_genome[kind][1],
             counts["true_sites"] / counts["candidates"],
         )
     return calibrations
