@@ -40,6 +40,7 @@ CASES = {
     "page as genome": (lambda b: (PAGE, None), "genome.fa.*HTML"),
     "page as annotation": (lambda b: (None, PAGE), "genes.gff3.*HTML"),
     "protein": (lambda b: (">c1\nMKVLEEFQ*\n", None), "genome.fa.*protein"),
+    "rows after the sequence": (lambda b: (b.fasta + b.gff, None), "'c1': annotation rows follow"),
     "fastq": (lambda b: ("@r1\nACGT\n+\nIIII\n", None), "genome.fa: is not FASTA"),
     "swapped": (lambda b: (b.gff, b.fasta), "genes.gff3.*swapped"),
     "annotation twice": (lambda b: (b.gff, b.gff), "genome.fa.*swapped"),

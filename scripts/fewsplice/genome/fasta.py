@@ -53,6 +53,8 @@ def encode_dna(sequence: str, where: str) -> Codes:
     """Base codes of `sequence`; `where` opens the message if it is not DNA."""
     letters = sequence.encode().translate(_RNA_AS_DNA, b" \t")
     if foreign := letters.translate(None, _DNA_LETTERS):
+        if sequence.count("\t") >= 7:
+            raise InputError(f"{where}: annotation rows follow it; give the FASTA records alone")
         cause = "; is it a protein sequence?" if foreign[:1].isalpha() else ""
         raise InputError(f"{where}: {chr(foreign[0])!r} is not a DNA letter{cause}")
     return encode(letters)

@@ -5,20 +5,12 @@ import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import chain
 from urllib.parse import unquote
 
 from fewsplice.errors import InputError
-from fewsplice.genome.reading import (
-    MAX_LINE_LENGTH,
-    FilePath,
-    excerpt,
-    line_too_long,
-    not_text,
-    open_text,
-    refuse_web_page,
-)
+from fewsplice.genome.reading import FilePath, excerpt, numbered_lines, refuse_web_page
 
 EXON, CDS, UTR, INTRON, TRANSCRIPT = range(5)
 MAX_COORDINATE = 2**40
@@ -92,7 +84,7 @@ class FeatureReader:
 
     def _rows(self) -> Iterator[Row]:
         started = False
-        for number, line in _lines_outside_fasta(self.path):
+        for number, line in numbered_lines(self.path, skip_fasta=True):
             if line.startswith(">"):
                 if started:
                     continue
@@ -214,27 +206,6 @@ class FeatureReader:
                 f"{self.path}, line {number}: has {len(fields)} columns where {needed} are needed; "
                 "is the file cut short?"
             )
-
-
-def _lines_outside_fasta(path: FilePath) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank, with only the first header of each FASTA section.
-
-    Where GFF3 files were joined end to end, rows follow such a section. Its lines have no limit.
-    """
-    number, in_fasta = 1, False
-    with open_text(path) as text:
-        for line in iter(partial(text.readline, MAX_LINE_LENGTH + 1), ""):
-            if in_fasta and ("\t" not in line or line.count("\t") < 7 or line[0] == ">"):
-                number += line[-1] == "\n"
-                continue
-            if len(line) > MAX_LINE_LENGTH:
-                raise line_too_long(path, number)
-            if "\0" in line:
-                raise not_text(path)
-            in_fasta = line[0] == ">"
-            if not line.isspace():
-                yield number, line.rstrip("\n")
-            number += 1
 
 
 @lru_cache

@@ -37,16 +37,26 @@ def open_text(path: FilePath) -> Iterator[TextIO]:
         raise InputError(f"{path}: the compressed file is damaged ({error})") from None
 
 
-def numbered_lines(path: FilePath) -> Iterator[tuple[int, str]]:
-    """Yield each line that is not blank, without its line end, and its number from 1."""
+def numbered_lines(path: FilePath, skip_fasta: bool = False) -> Iterator[tuple[int, str]]:
+    """Yield each line that is not blank, without its line end, and its number from 1.
+
+    `skip_fasta` yields only the first header of a FASTA section, whose lines have no limit. The
+    section ends at the next GFF3 row, as where files were joined end to end.
+    """
+    number, in_fasta = 1, False
     with open_text(path) as text:
-        for number, line in enumerate(iter(partial(text.readline, MAX_LINE_LENGTH + 1), ""), 1):
+        for line in iter(partial(text.readline, MAX_LINE_LENGTH + 1), ""):
+            if in_fasta and ("\t" not in line or line.count("\t") < 7 or line[0] == ">"):
+                number += line[-1] == "\n"
+                continue
             if len(line) > MAX_LINE_LENGTH:
                 raise line_too_long(path, number)
             if "\0" in line:
                 raise not_text(path)
+            in_fasta = skip_fasta and line[0] == ">"
             if not line.isspace():
                 yield number, line.rstrip("\n")
+            number += 1
 
 
 def line_too_long(path: FilePath, number: int) -> InputError:
