@@ -313,14 +313,21 @@ def forward_backward(
     odds: np.ndarray,
     counting: bool,
     counts: Tables,
+    places: np.ndarray,
     posteriors: np.ndarray,
 ) -> None:
-    """Fill in each sequence's posterior of the signal at `site`, and add to `counts` if asked."""
+    """Fill in the posterior of a signal at each of `places`, and add to `counts` if asked.
+
+    `places` are sorted offsets into the sequences laid end to end.
+    """
+    done, length = 0, sequences.shape[1]
     for i in range(len(sequences)):
         _read(sequences[i], geometry, trellis)
         trellis.jump[:] = 0
         _forward(model, geometry, trellis, site, odds[i])
         _backward(model, step_back, geometry, trellis)
-        posteriors[i] = trellis.jump[site].sum()
+        while done < len(places) and places[done] < (i + 1) * length:
+            posteriors[done] = trellis.jump[places[done] - i * length].sum()
+            done += 1
         if counting:
             _count(model, geometry, trellis, counts)
