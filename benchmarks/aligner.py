@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.cells import FULL_SIZE_ORGANISMS, genome_files
+from benchmarks.cells import FULL_SIZE_ORGANISMS, FUNGI, genome_files
 from benchmarks.genome_data import (
     held_out_quarter,
     multi_exon_genes,
@@ -26,6 +26,7 @@ from fewsplice.seeding import rng_for
 
 TRAINING_GENES = 10
 ERROR_RATES = (0.03, 0.12)
+GENTLE = ("--spsc-scale=0.4", "--spsc0=2")
 
 # read, contig, start, end
 Junction = tuple[str, str, int, int]
@@ -78,20 +79,20 @@ def rows(data: Path, organism: str, minimap2: str, folder: Path) -> Iterator[lis
     for rate in ERROR_RATES:
         true = simulate_reads(*test_files, rate, reads)
         row = [organism, f"{rate:.0%}", f"{len(true):,}"]
-        for options in ([], [f"--spsc={scores}"]):
+        for options in ([], [f"--spsc={scores}"], [f"--spsc={scores}", *GENTLE]):
             found = set(aligned_junctions(minimap2, *options, test_files[0], reads))
-            row += [f"{len(true - found):,}", f"{len(found - true):,}"]
+            row.append(f"{len(true - found):,} / {len(found - true):,}")
         yield row
 
 
 def main() -> None:
     parser = benchmark_parser(__doc__)
     parser.add_argument("--minimap2", default="minimap2", help="version 2.29 or later")
-    parser.add_argument("--organisms", nargs="+", default=FULL_SIZE_ORGANISMS)
+    parser.add_argument("--organisms", nargs="+", default=[*FULL_SIZE_ORGANISMS, *FUNGI])
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         print_table(
-            ["organism", "errors", "junctions", "missed", "wrong", "missed, spsc", "wrong, spsc"],
+            ["organism", "errors", "junctions", "missed / wrong", "with `--spsc`", "gently"],
             (
                 row
                 for organism in args.organisms[: 1 if args.quick else None]

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.cells import FULL_SIZE_ORGANISMS, genome_files
+from benchmarks.cells import FULL_SIZE_ORGANISMS, FUNGI, genome_files
 from benchmarks.genome_baselines import gradient_boosting, labelled_windows, logistic_regression
 from benchmarks.genome_data import (
     group_genes,
@@ -127,9 +127,10 @@ def sparse_rows(data: Path, folder: Path) -> Iterator[list[str]]:
 def main() -> None:
     parser = benchmark_parser(__doc__)
     parser.add_argument("--figures", type=Path, help="a folder for the two figures")
+    parser.add_argument("--organisms", nargs="+", default=[*FULL_SIZE_ORGANISMS, *FUNGI])
     args = parser.parse_args()
     results, models = {}, []
-    for organism in FULL_SIZE_ORGANISMS[: 1 if args.quick else None]:
+    for organism in args.organisms[: 1 if args.quick else None]:
         with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
             source = models[0] if models else None
             results[organism], model = measure(
@@ -141,7 +142,7 @@ def main() -> None:
     header = ["organism", "site", *sizes, *(f"genome: {size}" for size in sizes), *BASELINES]
     print_table(header, accuracy_rows(results))
     header = ["organism", "site", "Σp / true sites, 10 genes", "Σp / true sites, all"]
-    header += ["own estimate, all", "1 gene", f"1 gene, {FULL_SIZE_ORGANISMS[0]} as source"]
+    header += ["own estimate, all", "1 gene", f"1 gene, {args.organisms[0]} as source"]
     print_table(header, calibration_rows(results))
     with tempfile.TemporaryDirectory() as folder:
         header = ["genes, sparse genome", *(f"Σp / true {kind}s" for kind in SITE_KINDS)]

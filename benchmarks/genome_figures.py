@@ -19,7 +19,7 @@ BLUE, ORANGE = "#0072B2", "#D55E00"
 
 @contextmanager
 def _panels(draws: Draws, path: Path, **labels: str) -> Iterator[list[tuple[Axes, str, str]]]:
-    figure = Figure(figsize=(3.2 * len(draws), 5.8), layout="constrained")
+    figure = Figure(figsize=(2.7 * len(draws), 5.8), layout="constrained")
     grid = figure.subplots(len(SITE_KINDS), len(draws), sharex=True, sharey=True, squeeze=False)
     panels = [
         (grid[row, column], organism, kind)

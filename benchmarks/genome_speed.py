@@ -6,6 +6,8 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +15,14 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.cells import genome_files
 from benchmarks.genome_baselines import labelled_windows, logistic_regression
-from benchmarks.genome_data import multiplied, shattered, write_fasta
+from benchmarks.genome_data import (
+    multi_exon_genes,
+    multiplied,
+    read_transcripts,
+    shattered,
+    write_fasta,
+    write_gff,
+)
 from benchmarks.measure import (
     FEWSPLICE,
     Usage,
@@ -92,11 +101,19 @@ def scale_rows(inputs: dict[str, tuple[Path, Path]], folder: Path) -> Iterator[l
             run("scan", model=model, genome=genome, output=output),
         ]
         in_parallel = run("scan", "--threads=2", model=model, genome=genome, output=output)
+        # Two scans that share nothing show what the machine's second core can give.
+        with ThreadPoolExecutor(2) as pool:
+            apart = [
+                pool.submit(run, "scan", model=model, genome=genome, output=folder / name)
+                for name in ("out", "other")
+            ]
+        both_seconds = max(each.result().wall_seconds for each in apart)
         counts = SpliceModel.load(model).origin["counts"]
         yield [
             f"{name}: {counts['bases'] / 1e6:.0f} Mb, {counts['contigs']:,} contigs",
             *(f"{usage.cpu_seconds:.1f} s, {usage.peak_mb:.0f} MB" for usage in usages),
             f"{usages[-1].wall_seconds / in_parallel.wall_seconds:.2f}x",
+            f"{2 * usages[-1].wall_seconds / both_seconds:.2f}x",
         ]
 
 
@@ -129,6 +146,12 @@ def main() -> None:
         folder = Path(name)
         inputs = {"real": files}
         if not args.quick:
+            inputs["ten genes"] = (
+                files[0],
+                write_gff(
+                    folder / "ten.gff3", chain(*multi_exon_genes(read_transcripts(files[1]))[:10])
+                ),
+            )
             inputs["ten copies"] = multiplied(*files, 10, folder)
             inputs["cut short"] = shattered(*files, 278, folder)
         # Untimed: the first run after installing compiles the gene model's kernel.
@@ -139,7 +162,7 @@ def main() -> None:
             scan_rows(*files, model, folder),
         )
         print_table(
-            ["genome", "`sites`", "`train`", "`scan`", "`scan` speed-up on two cores"],
+            ["genome", "`sites`", "`train`", "`scan`", "`scan` on two cores", "two scans at once"],
             scale_rows(inputs, folder),
         )
         print_table(
