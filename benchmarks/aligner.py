@@ -14,8 +14,8 @@ from benchmarks.genome_data import (
     held_out_quarter,
     multi_exon_genes,
     read_transcripts,
+    write_drawn_genes,
     write_fasta,
-    write_gff,
 )
 from benchmarks.measure import benchmark_parser, print_table
 from fewsplice.annotate.scan import scan
@@ -71,9 +71,8 @@ def aligned_junctions(minimap2: str, *arguments: Path | str) -> Iterator[Junctio
 def rows(data: Path, organism: str, minimap2: str, folder: Path) -> Iterator[list[str]]:
     genome, annotation = genome_files(data, organism)
     training, test_files = held_out_quarter(genome, annotation, folder)
-    genes = multi_exon_genes(training)
-    chosen = rng_for(0, organism, "aligner").choice(len(genes), TRAINING_GENES, replace=False)
-    model = train(genome, write_gff(folder / "few.gff3", [t for i in chosen for t in genes[i]]))
+    genes, rng = multi_exon_genes(training), rng_for(0, organism, "aligner")
+    model = train(genome, write_drawn_genes(folder / "few.gff3", genes, TRAINING_GENES, rng))
     scores, reads = folder / "scores.spsc.gz", folder / "reads.fa"
     scan(model, test_files[0], scores, format="spsc")
     for rate in ERROR_RATES:
@@ -86,9 +85,8 @@ def rows(data: Path, organism: str, minimap2: str, folder: Path) -> Iterator[lis
 
 
 def main() -> None:
-    parser = benchmark_parser(__doc__)
+    parser = benchmark_parser(__doc__, organisms=[*FULL_SIZE_ORGANISMS, *FUNGI])
     parser.add_argument("--minimap2", default="minimap2", help="version 2.29 or later")
-    parser.add_argument("--organisms", nargs="+", default=[*FULL_SIZE_ORGANISMS, *FUNGI])
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         print_table(

@@ -16,6 +16,7 @@ from benchmarks.genome_data import (
     held_out_quarter,
     multi_exon_genes,
     read_transcripts,
+    write_drawn_genes,
     write_fasta,
     write_gff,
 )
@@ -58,8 +59,8 @@ def measure(
 
     for size, draws in ({10: 1} if quick else DRAWS).items():
         for draw in range(draws):
-            rows = rng_for(0, organism, size, draw).choice(len(genes), size, replace=False)
-            few = write_gff(folder / "few.gff3", [t for row in rows for t in genes[row]])
+            rng = rng_for(0, organism, size, draw)
+            few = write_drawn_genes(folder / "few.gff3", genes, size, rng)
             for kind, sites in evaluate(train(genome, few), *test_files).sites.items():
                 results.draws[kind][size].append(sites)
             if source and size == 1:
@@ -118,16 +119,14 @@ def sparse_rows(data: Path, folder: Path) -> Iterator[list[str]]:
     sparse = write_fasta(folder / "sparse.fa", [*contigs, ("filler", filler)])
     genes = group_genes(read_transcripts(annotation))
     for size in (10, 10, 10, len(genes) // 2):
-        rows = rng.choice(len(genes), size, replace=False)
-        few = write_gff(folder / "few.gff3", [t for row in rows for t in genes[row]])
+        few = write_drawn_genes(folder / "few.gff3", genes, size, rng)
         tested = evaluate(train(sparse, few), sparse, annotation).sites.values()
         yield [str(size), *(f"{each.probabilities.sum() / each.true_sites:.2f}" for each in tested)]
 
 
 def main() -> None:
-    parser = benchmark_parser(__doc__)
+    parser = benchmark_parser(__doc__, organisms=[*FULL_SIZE_ORGANISMS, *FUNGI])
     parser.add_argument("--figures", type=Path, help="a folder for the two figures")
-    parser.add_argument("--organisms", nargs="+", default=[*FULL_SIZE_ORGANISMS, *FUNGI])
     args = parser.parse_args()
     results, models = {}, []
     for organism in args.organisms[: 1 if args.quick else None]:

@@ -29,7 +29,9 @@ class Usage(NamedTuple):
     peak_mb: float
 
 
-def benchmark_parser(description: str | None) -> argparse.ArgumentParser:
+def benchmark_parser(
+    description: str | None, organisms: Sequence[str] = ()
+) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument(
         "--data",
@@ -38,6 +40,8 @@ def benchmark_parser(description: str | None) -> argparse.ArgumentParser:
         help="a folder with <organism>/genome.fa.gz and <organism>/annotation.gff3.gz",
     )
     parser.add_argument("--quick", action="store_true", help="small inputs only")
+    if organisms:
+        parser.add_argument("--organisms", nargs="+", default=organisms)
     return parser
 
 

@@ -68,8 +68,7 @@ def round_rows(data: Path, organisms: list[str], ratios: tuple[int, ...]) -> Ite
 
 
 def main() -> None:
-    parser = benchmark_parser(__doc__)
-    parser.add_argument("--organisms", nargs="+", default=[*FULL_SIZE_ORGANISMS, "p_pacificus"])
+    parser = benchmark_parser(__doc__, organisms=[*FULL_SIZE_ORGANISMS, "p_pacificus"])
     parser.add_argument("--only", choices=["parts", "rounds"], help="print one of the two tables")
     args = parser.parse_args()
     organisms, ratios = (args.organisms[:1], (5,)) if args.quick else (args.organisms, RATIOS)
