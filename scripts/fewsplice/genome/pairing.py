@@ -175,8 +175,7 @@ class AnnotatedGenome:
             raise InputError(
                 f"{path}: only {canonical:,} of {placed:,} introns ({canonical / placed:.0%}) "
                 f"read GT..AG in {self.genome}; {_MISMATCH}"
-                + _NOT_INTRONS
-                * self.annotation.junctions_only
+                + (_NOT_INTRONS if self.annotation.junctions_only else "")
             )
         if canonical < _DOUBTFUL_SHARE * placed:
             log.warning(

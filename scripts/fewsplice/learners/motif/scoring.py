@@ -42,9 +42,9 @@ def score_positions(model: GeneModel, codes: Codes, positions: np.ndarray) -> np
     blocks = sliding_window_view(span, BLOCK + 2 * CONTEXT)[::BLOCK]
     # Gaps on both sides give room to a signal that overhangs the block.
     rows = np.pad(blocks, ((0, 0), (2 * GAP, 2 * GAP)), constant_values=UNKNOWN)
-    margin = CONTEXT + 2 * GAP
-    places = positions + 1 - first * BLOCK + (2 * (positions // BLOCK - first) + 1) * margin
-    return _log_odds(model, _run(model, rows, places)[0])
+    row, in_block = np.divmod(positions - first * BLOCK, BLOCK)
+    anchor_column = 2 * GAP + CONTEXT + in_block + 1  # the dinucleotide's second base
+    return _log_odds(model, _run(model, rows, row * rows.shape[1] + anchor_column)[0])
 
 
 def expected_counts(model: GeneModel, sequences: Codes, anchor: int, odds: np.ndarray) -> Tables:
