@@ -13,8 +13,8 @@ import numpy as np
 from benchmarks.cells import FULL_SIZE_ORGANISMS, full_dataset, stated_splits
 from benchmarks.measure import benchmark_parser, print_table, time_call
 from fewsplice.dna import SITE_KINDS
+from fewsplice.genemodel.training import PARTS, ROUNDS
 from fewsplice.learners.metrics import auprc
-from fewsplice.learners.motif.training import PARTS, ROUNDS
 from fewsplice.methods.motif_em import MotifEM
 from fewsplice.protocol.splits import split_of
 from fewsplice.protocol.trial import Trial

@@ -5,9 +5,9 @@ PACKAGE = Path(__file__).parents[1] / "scripts/fewsplice"
 
 # The map in docs/architecture.md, from the bottom up.
 LAYERS = [
-    {"dna", "errors", "files", "seeding"},
+    {"compiling", "dna", "errors", "files", "seeding"},
     {"genome", "learners", "launch"},
-    {"protocol"},
+    {"protocol", "genemodel"},
     {"methods", "annotate", "report"},
     {"steps", "workflow", "commands"},
     {"cli"},

@@ -3,8 +3,8 @@
 import re
 
 from fewsplice.dna import BASES
-from fewsplice.learners.motif.layout import MATCHES, SIGNALS
-from fewsplice.learners.motif.trellis import GAP
+from fewsplice.genemodel.layout import MATCHES, SIGNALS
+from fewsplice.genemodel.trellis import GAP
 
 
 def word_at(text, end, longest):

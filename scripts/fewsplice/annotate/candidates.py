@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from fewsplice.annotate.calibration import Scores
 from fewsplice.annotate.model import SpliceModel
 from fewsplice.dna import SITE_KINDS, Codes
+from fewsplice.genemodel.scoring import score_positions
 from fewsplice.genome.blocks import STRANDS, Block, Positions, find_candidates
-from fewsplice.learners.motif.scoring import score_positions
 
 PIECE_LENGTH = 1 << 20
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from fewsplice.annotate.calibration import Scores
 from fewsplice.dna import SITE_KINDS, UNKNOWN, WIDTH, Codes
+from fewsplice.genemodel.model import GeneModel
+from fewsplice.genemodel.repeats import find_repeats
+from fewsplice.genemodel.scoring import score_positions
+from fewsplice.genemodel.training import LARGEST_TRUE_SAMPLE, ROUNDS, fit_gene_model
 from fewsplice.genome.blocks import Positions, cut_windows, find_candidates, reads_dinucleotide
-from fewsplice.learners.motif.model import GeneModel
-from fewsplice.learners.motif.repeats import find_repeats
-from fewsplice.learners.motif.scoring import score_positions
-from fewsplice.learners.motif.training import LARGEST_TRUE_SAMPLE, ROUNDS, fit_gene_model
 from fewsplice.seeding import rng_for
 
 FIRST_ROUNDS = 12

@@ -15,10 +15,10 @@ from fewsplice.annotate.calibration import KNOTS, Calibration
 from fewsplice.annotate.loci import TRAINED_LOCUS, TrainedLoci
 from fewsplice.dna import SITE_KINDS
 from fewsplice.errors import InputError
+from fewsplice.genemodel.model import GeneModel
 from fewsplice.genome.dataset import Hashes
 from fewsplice.genome.reading import FilePath
 from fewsplice.genome.writing import open_output
-from fewsplice.learners.motif.model import GeneModel
 
 FORMAT_VERSION = 1
 MAX_MODEL_BYTES = 200_000_000

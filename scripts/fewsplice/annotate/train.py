@@ -21,11 +21,11 @@ from fewsplice.annotate.sampling import (
 from fewsplice.dna import SITE_KINDS, Codes
 from fewsplice.errors import InputError
 from fewsplice.files import sha256_of
+from fewsplice.genemodel.model import GeneModel
 from fewsplice.genome.annotation import read_annotation
 from fewsplice.genome.pairing import AnnotatedGenome
 from fewsplice.genome.reading import FilePath
 from fewsplice.learners.metrics import auprc
-from fewsplice.learners.motif.model import GeneModel
 
 FOLDS = 3
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from fewsplice.dna import DINUCLEOTIDE, SITE_COLUMN, SITE_KINDS, Codes
 from fewsplice.errors import InputError
+from fewsplice.genemodel.model import GeneModel
+from fewsplice.genemodel.scoring import has_dinucleotide, score_windows
+from fewsplice.genemodel.training import FLANK_WEIGHT, PARTS, ROUNDS, fit_gene_model, sample
 from fewsplice.learners.logodds import probability
-from fewsplice.learners.motif.model import GeneModel
-from fewsplice.learners.motif.scoring import has_dinucleotide, score_windows
-from fewsplice.learners.motif.training import FLANK_WEIGHT, PARTS, ROUNDS, fit_gene_model, sample
 from fewsplice.methods.base import UNLABELLED, SiteClassifier
 from fewsplice.methods.settings import require_choice, require_count, require_positive
 from fewsplice.seeding import rng_for

@@ -5,14 +5,14 @@ import pytest
 
 from fewsplice.dna import SITE_KINDS, UNKNOWN, WIDTH, encode, reverse_complement
 from fewsplice.errors import InputError
+from fewsplice.genemodel import layout
+from fewsplice.genemodel.model import GeneModel
+from fewsplice.genemodel.priors import count_words, prior_model
+from fewsplice.genemodel.repeats import COPIES, find_repeats
+from fewsplice.genemodel.scoring import score_windows
+from fewsplice.genemodel.smoothing import conditional, refine, with_shorter_words
+from fewsplice.genemodel.training import fit_gene_model
 from fewsplice.learners.encoding import kmer_codes
-from fewsplice.learners.motif import layout
-from fewsplice.learners.motif.model import GeneModel
-from fewsplice.learners.motif.priors import count_words, prior_model
-from fewsplice.learners.motif.repeats import COPIES, find_repeats
-from fewsplice.learners.motif.scoring import score_windows
-from fewsplice.learners.motif.smoothing import conditional, refine, with_shorter_words
-from fewsplice.learners.motif.training import fit_gene_model
 
 
 def random_bases(seed, *shape):

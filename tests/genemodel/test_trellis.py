@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from fewsplice.dna import SITE_KINDS, UNKNOWN, WIDTH, decode, encode
+from fewsplice.genemodel import scoring
+from fewsplice.genemodel.layout import ANCHOR_COLUMN
+from fewsplice.genemodel.scoring import expected_counts, score_positions, score_windows
+from fewsplice.genemodel.trellis import GAP, Tables
 from fewsplice.learners.logodds import probability
-from fewsplice.learners.motif import scoring
-from fewsplice.learners.motif.layout import ANCHOR_COLUMN
-from fewsplice.learners.motif.scoring import expected_counts, score_positions, score_windows
-from fewsplice.learners.motif.trellis import GAP, Tables
 from oracles.gene_model import posterior, total_weight
 
 

@@ -5,11 +5,11 @@ from collections.abc import Collection
 import numpy as np
 
 from fewsplice.dna import BASES, UNKNOWN, Codes
+from fewsplice.genemodel import layout
+from fewsplice.genemodel.model import GeneModel
+from fewsplice.genemodel.smoothing import conditional, refine
+from fewsplice.genemodel.trellis import CHAIN_WORDS, MOTIF_WORDS, STATES
 from fewsplice.learners.encoding import kmer_codes
-from fewsplice.learners.motif import layout
-from fewsplice.learners.motif.model import GeneModel
-from fewsplice.learners.motif.smoothing import conditional, refine
-from fewsplice.learners.motif.trellis import CHAIN_WORDS, MOTIF_WORDS, STATES
 
 # Tilts multiply the odds of A, C, G and T.
 T_RICH = (1, 0.87, 0.87, 1.15)

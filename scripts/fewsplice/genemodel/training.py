@@ -6,13 +6,13 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from fewsplice.dna import UNKNOWN, WIDTH, Codes
-from fewsplice.learners.motif.estimation import estimate, restrained, tempered
-from fewsplice.learners.motif.layout import ANCHOR_COLUMN, REPEAT
-from fewsplice.learners.motif.model import GeneModel
-from fewsplice.learners.motif.priors import count_words, prior_model
-from fewsplice.learners.motif.repeats import find_repeats
-from fewsplice.learners.motif.scoring import expected_counts
-from fewsplice.learners.motif.trellis import CHAIN_WORDS, Tables
+from fewsplice.genemodel.estimation import estimate, restrained, tempered
+from fewsplice.genemodel.layout import ANCHOR_COLUMN, REPEAT
+from fewsplice.genemodel.model import GeneModel
+from fewsplice.genemodel.priors import count_words, prior_model
+from fewsplice.genemodel.repeats import find_repeats
+from fewsplice.genemodel.scoring import expected_counts
+from fewsplice.genemodel.trellis import CHAIN_WORDS, Tables
 
 # What `without` can leave out, to measure its worth.
 PARTS = (

@@ -5,10 +5,10 @@ import pytest
 
 from fewsplice.dna import SITE_KINDS, UNKNOWN, WIDTH
 from fewsplice.errors import InputError
+from fewsplice.genemodel.scoring import score_windows
+from fewsplice.genemodel.training import PARTS, ROUNDS
 from fewsplice.genome.dataset import dataset_from_genome
 from fewsplice.learners.metrics import auprc
-from fewsplice.learners.motif.scoring import score_windows
-from fewsplice.learners.motif.training import PARTS, ROUNDS
 from fewsplice.methods import make_method
 from fewsplice.methods.motif_em import MotifEM
 

@@ -10,7 +10,7 @@ from collections.abc import Collection
 import numpy as np
 
 from fewsplice.dna import BASES, SITE_COLUMN
-from fewsplice.learners.motif.trellis import MOTIF_WORDS, STATES, Geometry
+from fewsplice.genemodel.trellis import MOTIF_WORDS, STATES, Geometry
 
 CODING = (0, 1, 2)  # one state for each position in a codon
 ANTISENSE = (3, 4, 5)  # a gene on the other strand

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from fewsplice.learners.motif import layout
-from fewsplice.learners.motif.model import GeneModel
-from fewsplice.learners.motif.smoothing import conditional, refine
-from fewsplice.learners.motif.trellis import CHAIN_WORDS, MOTIF_WORDS, Tables
+from fewsplice.genemodel import layout
+from fewsplice.genemodel.model import GeneModel
+from fewsplice.genemodel.smoothing import conditional, refine
+from fewsplice.genemodel.trellis import CHAIN_WORDS, MOTIF_WORDS, Tables
 
 # Pseudocounts; for the Markov tables, one for each length of word.
 CHAIN_CAUTION = (3, 15, 40, 80, 160)

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from fewsplice.dna import DINUCLEOTIDE, SITE_COLUMN, UNKNOWN, Codes, encode
-from fewsplice.learners.motif.layout import ANCHOR_COLUMN, GEOMETRY
-from fewsplice.learners.motif.model import GeneModel
-from fewsplice.learners.motif.trellis import GAP, Tables, forward_backward, new_trellis
+from fewsplice.genemodel.layout import ANCHOR_COLUMN, GEOMETRY
+from fewsplice.genemodel.model import GeneModel
+from fewsplice.genemodel.trellis import GAP, Tables, forward_backward, new_trellis
 
 # A contig is scored in blocks, each with context on both sides.
 BLOCK = 16384

@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 
 from fewsplice.errors import InputError
-from fewsplice.learners.motif.layout import GEOMETRY, SIGNALS
-from fewsplice.learners.motif.smoothing import with_shorter_words
-from fewsplice.learners.motif.trellis import CHAIN_WORDS, MOTIF_WORDS, STATES, Tables
+from fewsplice.genemodel.layout import GEOMETRY, SIGNALS
+from fewsplice.genemodel.smoothing import with_shorter_words
+from fewsplice.genemodel.trellis import CHAIN_WORDS, MOTIF_WORDS, STATES, Tables
 
 SHAPES = {
     "start": (1, STATES),
