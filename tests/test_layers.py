@@ -5,7 +5,8 @@ PACKAGE = Path(__file__).parents[1] / "scripts/fewsplice"
 
 # The map in docs/architecture.md, from the bottom up.
 LAYERS = [
-    {"compiling", "dna", "errors", "files", "seeding"},
+    {"dna", "errors", "files", "seeding"},
+    {"compiling"},
     {"genome", "learners", "launch"},
     {"protocol", "genemodel"},
     {"methods", "annotate", "report"},

@@ -11,6 +11,8 @@ import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
+from fewsplice.compiling import compiled
+
 LANES = 16
 _ROWS_PER_BLOCK = 256
 _CACHE_LINE = 64
@@ -71,7 +73,7 @@ def _vector_addition(_: Any, target: Any, target_row: Any, source: Any, source_r
 _add_row: Any = intrinsic(_vector_addition)
 
 
-@numba.njit(cache=True)
+@compiled
 def _gather(codes: np.ndarray, table: np.ndarray, sums: np.ndarray) -> None:
     for first in range(0, codes.shape[1], _GATHER_TILE):
         for block in range(len(codes)):
@@ -80,7 +82,7 @@ def _gather(codes: np.ndarray, table: np.ndarray, sums: np.ndarray) -> None:
                 _add_row(sums, first + i, table, block * _ROWS_PER_BLOCK + tile[i])
 
 
-@numba.njit(cache=True)
+@compiled
 def _scatter(codes: np.ndarray, values: np.ndarray, table: np.ndarray) -> None:
     for first in range(0, codes.shape[1], _SCATTER_TILE):
         for block in range(len(codes)):
