@@ -34,13 +34,14 @@ def test_a_subclass_with_fit_and_predict_proba_that_takes_any_keywords(small_set
     windows, labels, splits, record = (tmp_path / name for name in "wlsr")
     save_array(windows, small_sets["near"].windows)
     save_array(labels, small_sets["near"].labels)
+    source = tmp_path / "source_windows", tmp_path / "source_labels"
+    save_array(source[0], small_sets["source"].windows)
+    save_array(source[1], small_sets["source"].labels)
     cell = {"target": "near", "size": 110}
     adaptation_split.main(splits, labels, **cell, folds=1, imbalance=10, seed=0)
     cell |= {"fold": 0, "features": "own", "settings": {}, "random_state": 0}
     location = f"{__name__}:InScikitLearnsStyle"
-    adaptation_cell.main(
-        record, windows, labels, splits, windows, labels, location=location, **cell
-    )
+    adaptation_cell.main(record, windows, labels, splits, *source, location=location, **cell)
     assert read_json(record)["auprc"] > 1.5 / 11
 
 

@@ -13,10 +13,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from fewsplice.dna import WIDTH, Codes
-from fewsplice.learners.encoding import VIEW_LENGTH, kmer_codes
+from fewsplice.learners.encoding import FEATURE_SETS, VIEW_LENGTH, kmer_codes
 from fewsplice.learners.kernel import BLOCK, score_windows
 
-FEATURE_SETS = {"1mer": ("1mer",), "1mer+3mer": ("1mer", "3mer")}
 BLOCK_VALUES = 4**BLOCK
 # Loading compiled code takes half a second, which fewer windows x fits than this do not repay.
 COMPILE_FROM = 80_000

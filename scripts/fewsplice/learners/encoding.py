@@ -8,6 +8,7 @@ from fewsplice.dna import UNKNOWN, WIDTH, Codes, encode
 from fewsplice.errors import InputError
 
 VIEW_LENGTH = {"1mer": 1, "3mer": 3}
+FEATURE_SETS = {"1mer": ("1mer",), "1mer+3mer": ("1mer", "3mer")}
 
 
 def as_windows(X: Any, *, allow_unknown: bool = False) -> Codes:

@@ -13,8 +13,8 @@ from fewsplice.dna import Codes
 from fewsplice.learners.encoding import VIEW_LENGTH, kmer_codes
 
 
-def one_hot(windows: Codes, views: Sequence[str]) -> csr_array:
-    """One column for each position and k-mer of each view."""
+def one_hot_for(estimator: Any, windows: Codes, views: Sequence[str]) -> Any:
+    """One column for each position and k-mer of each view; sparse if the estimator allows."""
     blocks = []
     for view in views:
         values = 4 ** VIEW_LENGTH[view]
@@ -24,7 +24,19 @@ def one_hot(windows: Codes, views: Sequence[str]) -> csr_array:
         starts = np.arange(rows + 1, dtype=np.int32) * positions
         ones = np.ones(columns.size)
         blocks.append(csr_array((ones, columns.ravel(), starts), (rows, positions * values)))
-    return hstack(blocks, format="csr")
+    columns = hstack(blocks, format="csr")
+    takes_sparse = get_tags(estimator).input_tags.sparse
+    return columns if takes_sparse else columns.astype(np.float32).toarray()
+
+
+def log_odds_of(model: Any, X: Any) -> np.ndarray:
+    """A margin stands in where there are no odds."""
+    if hasattr(model, "decision_function"):
+        return model.decision_function(X)
+    if hasattr(model, "predict_joint_log_proba"):  # naive Bayes, whose posteriors saturate
+        decoy, true_site = model.predict_joint_log_proba(X).T
+        return true_site - decoy
+    return logit(model.predict_proba(X)[:, 1].astype(float).clip(1e-15, 1 - 1e-15))
 
 
 class SklearnMembers:
@@ -44,15 +56,12 @@ class SklearnMembers:
                 self.fitted.pop(member, None)
 
     def log_odds(self, windows: Codes) -> np.ndarray:
-        """Shape `learners x members x windows`. A margin stands in where there are no odds."""
+        """Shape `learners x members x windows`."""
         scores = np.empty((len(self.learners), len(self.lessons), len(windows)))
         features = self._features(windows)
         for member in range(len(self.lessons) if len(windows) else 0):
             for out, model, X in zip(scores, self._models(member), features, strict=True):
-                if hasattr(model, "decision_function"):
-                    out[member] = model.decision_function(X)
-                else:
-                    out[member] = logit(model.predict_proba(X)[:, 1].clip(1e-15, 1 - 1e-15))
+                out[member] = log_odds_of(model, X)
         return scores
 
     def _models(self, member: int) -> list[Any]:
@@ -64,6 +73,4 @@ class SklearnMembers:
         return self.fitted[member]
 
     def _features(self, windows: Codes) -> list[Any]:
-        features = [one_hot(windows, views) for views in self.learners]
-        takes_sparse = get_tags(self.estimator).input_tags.sparse
-        return features if takes_sparse else [X.astype(np.float32).toarray() for X in features]
+        return [one_hot_for(self.estimator, windows, views) for views in self.learners]

@@ -50,6 +50,7 @@ class SiteClassifier:
     def _begin_fit(self, X: Any, y: Any, source: Any) -> tuple[Codes, np.ndarray, Any]:
         """Check everything, forget any earlier fit, and return the arguments as arrays."""
         self.check_settings()
+        _refuse_calibration_on_unlabelled()
         if source is None and self.needs_source:
             raise InputError(f"{type(self).__name__} needs fit(X, y, source=(X_source, y_source))")
         if isinstance(source, tuple | list):
@@ -83,6 +84,7 @@ class SiteClassifier:
             from sklearn.exceptions import NotFittedError
 
             raise NotFittedError(f"this {type(self).__name__} is not fitted; call fit first")
+        _refuse_calibration_on_unlabelled()
         windows = as_windows(X, allow_unknown=self.accepts_unknown_bases)
         return np.asarray(self._decision_function(windows), dtype=np.float64)
 
@@ -138,3 +140,18 @@ class SiteClassifier:
             classifier_tags=ClassifierTags(multi_class=False),
             input_tags=InputTags(one_d_array=True, string=True, categorical=True),
         )
+
+
+def _refuse_calibration_on_unlabelled() -> None:
+    """CalibratedClassifierCV takes -1 for a third class, and then calls every window a decoy.
+
+    It tells its estimator nothing of this, so only the call stack shows it.
+    """
+    frame = inspect.currentframe()
+    while frame := frame and frame.f_back:
+        calibrating = frame.f_globals.get("__name__") == "sklearn.calibration"
+        if calibrating and UNLABELLED in np.asarray(frame.f_locals.get("y", ())):
+            raise InputError(
+                "CalibratedClassifierCV takes -1 (unlabelled) for a third class. Fit the method "
+                "first, then calibrate FrozenEstimator(method) on held-out labelled windows only"
+            )

@@ -1,4 +1,4 @@
-"""Building a method from where its class lives: a project module, or a user's own file."""
+"""Building a method from where its class lives: our module, scikit-learn or a user's file."""
 
 import importlib
 import importlib.util
@@ -10,8 +10,15 @@ from typing import Any
 from fewsplice.errors import InputError
 
 
+def is_dotted_name(location: str) -> bool:
+    """As `sklearn.svm.LinearSVC` is, and `sklearn.py` is not."""
+    return location.startswith("sklearn.") and not location.partition(":")[0].endswith(".py")
+
+
 def load_class(location: str) -> type:
-    """`location` is `module:Class`, `file.py:Class`, or a `file.py` that defines one classifier."""
+    """From `module:Class`, `file.py:Class`, a `file.py` with one classifier, or a dotted name."""
+    if is_dotted_name(location):
+        return _one_hot().class_named(location)
     place, _, name = (location, "", "") if location.endswith(".py") else location.rpartition(":")
     module = _load_file(Path(place)) if place.endswith(".py") else importlib.import_module(place)
     found = {
@@ -43,4 +50,25 @@ def build_method(location: str, settings: dict[str, Any], **defaults: Any) -> An
     """An unfitted method. Each of `defaults` is passed only if the class takes it."""
     method_class = load_class(location)
     accepted = inspect.signature(method_class).parameters
-    return method_class(**{k: v for k, v in defaults.items() if k in accepted} | settings)
+    arguments = {name: value for name, value in defaults.items() if name in accepted} | settings
+    if not (is_dotted_name(location) or _is_scikit_learns(method_class)):
+        return method_class(**arguments)
+
+    one_hot = _one_hot()
+    features = arguments.pop("features", "1mer")
+    if "estimator" in arguments:
+        arguments["estimator"] = one_hot.estimator_from(arguments["estimator"])
+    estimator = one_hot.seeded(method_class(**arguments), defaults.get("random_state"))
+    return one_hot.OneHotClassifier(estimator, features)
+
+
+def _is_scikit_learns(method_class: type) -> bool:
+    """One of its classifiers or a subclass of one, but no class that only uses its mixins."""
+    theirs = [base for base in method_class.__mro__ if base.__module__.startswith("sklearn.")]
+    learns = any("fit" in vars(base) for base in theirs)
+    return learns and any(base.__name__ == "ClassifierMixin" for base in theirs)
+
+
+def _one_hot() -> Any:
+    # By name, as methods are: other cells should neither import scikit-learn nor be keyed by it.
+    return importlib.import_module("fewsplice.methods.one_hot")

@@ -1,14 +1,13 @@
 """The ensembles with another base learner: future work named by Stanescu and Caragea (2015)."""
 
 from collections.abc import Sequence
-from importlib import import_module
 from typing import Any
 
-from sklearn.base import clone, is_classifier
+from sklearn.base import clone
 
-from fewsplice.errors import InputError
 from fewsplice.learners.sklearn_members import SklearnMembers
 from fewsplice.methods.ensembles import Ensemble
+from fewsplice.methods.one_hot import estimator_from, require_scores, seeded
 
 
 class SklearnEnsemble(Ensemble):
@@ -38,21 +37,10 @@ class SklearnEnsemble(Ensemble):
         self._base_learner()
 
     def _base_learner(self) -> Any:
-        learner = self.estimator
-        if isinstance(learner, str):
-            module, _, name = learner.rpartition(".")
-            try:
-                learner = getattr(
-                    import_module(f"sklearn.{module.removeprefix('sklearn.')}"), name
-                )()
-            except (ImportError, AttributeError, TypeError):
-                raise InputError(f"estimator: scikit-learn has no classifier {learner!r}") from None
-        if not is_classifier(learner):
-            raise InputError(f"estimator: {learner!r} is not a classifier")
+        learner = estimator_from(self.estimator)
+        require_scores(learner)
         learner = clone(learner).set_params(**self.estimator_settings or {})
-        if learner.get_params().get("random_state", 0) is None:
-            learner.set_params(random_state=self.random_state)
-        return learner
+        return seeded(learner, self.random_state)
 
     def _new_members(self, count: int, learners: Sequence[Sequence[str]]) -> SklearnMembers:
         return SklearnMembers(self._base_learner(), count, learners)
