@@ -10,7 +10,9 @@ from xopen import xopen
 from fewsplice.annotate.loci import merge
 from fewsplice.dna import Codes, decode
 from fewsplice.genome.fasta import read_contigs
-from fewsplice.genome.features import CDS, EXON, FeatureReader
+from fewsplice.genome.features import CDS, EXON
+from fewsplice.genome.gff import GffReader
+from fewsplice.genome.rows import Rows
 
 # contig, strand, sorted exons as rows of (start, end)
 Transcript = tuple[str, int, np.ndarray]
@@ -19,7 +21,7 @@ Transcript = tuple[str, int, np.ndarray]
 def read_transcripts(annotation: Path) -> list[Transcript]:
     """From the exon rows or, in a file that has none, the CDS rows."""
     pieces = defaultdict(lambda: defaultdict(list))
-    for contig, strand, name, part, start, end, *_ in FeatureReader(annotation):
+    for contig, strand, (name, *_), part, start, end, *_ in GffReader(Rows(annotation), None):
         pieces[part][contig, strand, name].append((start, end))
     exons = pieces[EXON] or pieces[CDS]
     return [(contig, strand, np.array(sorted(own))) for (contig, strand, _), own in exons.items()]

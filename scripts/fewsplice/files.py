@@ -3,11 +3,12 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
+if TYPE_CHECKING:
+    import numpy as np
 
 
 @contextmanager
@@ -20,10 +21,21 @@ def atomic_path(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".partial-{os.getpid()}-{path.name}")
     try:
+        if path.exists():
+            _create_like(path, temporary)
         yield temporary
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _create_like(original: Path, path: Path) -> None:
+    """An empty file that those who can read `original` can read, and nobody else."""
+    status = original.stat()
+    path.touch(mode=0o600)
+    with suppress(PermissionError):  # not one's own group, or a file system with no owners
+        os.chown(path, -1, status.st_gid)
+        path.chmod(status.st_mode & 0o777 | 0o200)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -39,7 +51,9 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-def save_array(path: Path, array: np.ndarray) -> None:
+def save_array(path: Path, array: "np.ndarray") -> None:
+    import numpy as np  # most jobs that only move files would spend their time on this
+
     # np.save on a real file can miss a full disk: it does not check its last flush.
     with atomic_path(path) as temporary, temporary.open("wb") as file:
         array = np.ascontiguousarray(array)

@@ -268,13 +268,13 @@ def test_unstranded_transcripts_and_short_gaps_are_skipped_and_counted(base):
 @pytest.mark.parametrize(
     "junctions",
     [
-        "c1\t301\t400\t1\t1\t0\t9\t0\t30\nc1\t301\t430\t0\t0\t0\t2\t0\t12\n",
-        "c1\t300\t400\tj1\t9\t+\nc1\t300\t430\tj2\t2\t.\n",
+        "c1\t301\t400\t1\t1\t0\t9\t0\t30\nc1\t301\t433\t0\t0\t0\t2\t0\t12\n",
+        "c1\t300\t400\tj1\t9\t+\nc1\t300\t433\tj2\t2\t.\n",
         "c1\t200\t450\tJUNC1\t9\t+\t200\t450\t255,0,0\t2\t100,50\t0,200\n"
-        "c1\t270\t450\tJUNC2\t2\t?\t270\t450\t255,0,0\t2\t30,20\t0,160\n",
-        "c1\t300\t430\tj2\t2\t.\nc1\t200\t450\tJUNC1\t9\t+\t200\t450\t0\t2\t100,50\t0,200\n",
+        "c1\t270\t450\tJUNC2\t2\t?\t270\t450\t255,0,0\t2\t30,17\t0,163\n",
+        "c1\t300\t433\tj2\t2\t.\nc1\t200\t450\tJUNC1\t9\t+\t200\t450\t0\t2\t100,50\t0,200\n",
         "c1\t200\t450\tpass_1\t0.9\t+\t300\t400\t255,0,0\t2\t100,50\t0,200\n"
-        "c1\t270\t450\tpass_2\t0.6\t.\t300\t430\t255,0,0\t2\t30,20\t0,160\n",
+        "c1\t270\t450\tpass_2\t0.6\t.\t300\t433\t255,0,0\t2\t30,17\t0,163\n",
         'track name="My junctions"\n' + BED12 + BED12.replace("+", "."),
     ],
     ids=["star", "bed6", "anchored bed12", "bed6 then bed12", "thick intron", "track name"],
@@ -282,7 +282,7 @@ def test_unstranded_transcripts_and_short_gaps_are_skipped_and_counted(base):
 def test_junctions_give_decoys_inside_their_introns_only(base, junctions):
     expected = [row for row in base.sites() if 300 <= int(row[1]) <= 398]
     assert base.sites(annotation=junctions) == expected
-    assert base.counts["unstranded_transcripts_skipped"] == 1
+    assert base.counts["unstranded_junctions_skipped"] == base.counts["introns"] - 1
 
 
 @pytest.mark.parametrize(
@@ -311,11 +311,14 @@ def test_contigs_that_the_genome_lacks_are_counted(base):
 
 
 @pytest.mark.parametrize(
-    ("extra", "warns"), [((431, 500), True), ((401, 500), False), ((500, 600), False)]
+    ("extra", "skipped"), [((431, 500), True), ((401, 500), False), ((500, 600), False)]
 )
-def test_isoforms_under_one_name_get_a_warning(base, caplog, extra, warns):
-    base.sites(annotation=base.gff + base.exons(at=[extra]))
-    assert ("line 5: exons of one transcript overlap" in caplog.text) == warns
+def test_isoforms_under_one_name_give_no_decoys(base, caplog, extra, skipped):
+    fasta = base.fasta + base.fasta.replace("c1", "c2")
+    rows = base.sites(fasta, base.gff + base.exons(at=[extra]) + base.exons(contig="c2"))
+    assert {row[0] for row in rows} == ({"c2"} if skipped else {"c1", "c2"})
+    assert ("line 5: exons of one transcript overlap" in caplog.text) == skipped
+    assert base.counts["transcripts_with_overlapping_exons_skipped"] == skipped
 
 
 def test_a_partly_shifted_annotation_gets_a_warning(base, caplog):

@@ -47,6 +47,20 @@ def test_the_reverse_complemented_genome_gives_the_same_set(tmp_path, monkeypatc
     assert forward.counts == backward.counts
 
 
+@pytest.mark.parametrize(("site", "column"), [("acceptor", 60), ("donor", 80)])
+def test_each_window_is_found_at_its_place(tmp_path, monkeypatch, site, column):
+    monkeypatch.setattr(blocks, "BLOCK_LENGTH", 1)
+    genome, annotation = simulated(tmp_path, genes=40)
+    dataset = dataset_from_genome(genome, [annotation], site=site, imbalance=3, instances=200)
+    contigs = dict(read_contigs(genome))
+    assert set(dataset.places["strand"]) == {"+", "-"} and len(set(dataset.places["contig"])) > 1
+    for window, (contig, position, strand) in zip(dataset.windows, dataset.places, strict=True):
+        codes = contigs[contig]
+        if strand == "-":
+            codes, position = reverse_complement(codes), len(codes) - 2 - position
+        np.testing.assert_array_equal(codes[position - column :][:WIDTH], window)
+
+
 def test_smaller_sets_are_prefixes_and_the_seed_changes_them(tmp_path):
     files = simulated(tmp_path)
     small, large, other = (
@@ -66,8 +80,11 @@ def test_streaming_keeps_distinct_windows_with_one_label(seed, batches, asked):
     sites, decoys = ({row.tobytes() for row in windows[mask]} for mask in (true, ~true))
 
     def select(parts):
-        stream = zip(np.array_split(windows, parts), np.array_split(true, parts), strict=True)
-        return select_windows(stream, "test", int(true.sum()), 0, 3, asked * 4)
+        columns = (np.array_split(each, parts) for each in (windows, true, np.arange(500)))
+        stream = zip(*columns, strict=True)
+        dataset, rows = select_windows(stream, "test", int(true.sum()), 0, 3, asked * 4)
+        np.testing.assert_array_equal(windows[rows], dataset.windows)
+        return dataset
 
     dataset = select(batches)
     size = min(asked, len(sites - decoys), len(decoys - sites) // 3)

@@ -51,8 +51,12 @@ CASES = {
     "cut row": (lambda b: (None, b.gff + "c1\ttest\texon\t6"), "line 5.*cut short"),
     "bad number": (lambda b: (None, b.gff + b.exons(at=[("6e2", 700)])), "line 5: '6e2'"),
     "huge number": (lambda b: (None, b.gff + b.exons(at=[(1, 10**30)])), "line 5.*coordinate"),
-    "backwards": (lambda b: (None, b.exons(at=[(300, 201)])), "line 1: 300 to 201"),
-    "bed3": (lambda b: (None, "c1\t300\t400\n"), "stranded BED"),
+    "backwards": (
+        lambda b: (None, b.exons(at=[(300, 201)])),
+        "0 introns.*line 1: the start is.*past the end",
+    ),
+    "bed3 of exons": (lambda b: (None, "c1\t200\t300\n"), "rows are not introns"),
+    "star's own four columns": (lambda b: (None, "c1\t301\t400\t+\n"), "read as HISAT2's"),
     "bed6 of exons": (lambda b: (None, "c1\t200\t300\te\t0\t+\n"), "rows are not introns"),
     "regtools table": (
         lambda b: (None, "c1\t300\t401\tJUNC1\t9\t+\tGT-AG\t0\t0\t0\tDA\t1\t1\t1\n"),
@@ -69,15 +73,15 @@ CASES = {
     ),
     "bad row after a fasta tail": (
         lambda b: (None, b.gff + b.fasta + b.exons(at=[(300, 201)])),
-        "line 7: 300 to 201",
+        "line 7: the start is",
     ),
     "genepred": (
         lambda b: (None, "t1\tc1\t+\t200\t500\t200\t500\t2\t200,400,\t300,500,\n"),
         "is not GFF3.*line 1",
     ),
     "long annotation line": (lambda b: (None, b.gff + ENDLESS), "line 5: over the limit"),
-    "long first header": (lambda b: (">" + ENDLESS, None), "line 1: over the limit"),
-    "long later header": (lambda b: (b.fasta + ">" + ENDLESS, None), "line 3: over the limit"),
+    "long first header": (lambda b: (">" + ENDLESS, None), "header 1: over the limit"),
+    "long later header": (lambda b: (b.fasta + ">" + ENDLESS, None), "header 2: over the limit"),
 }
 
 

@@ -67,7 +67,7 @@ def sample_genome(genome: AnnotatedGenome, seed: int) -> GenomeSample:
     sample = GenomeSample()
     salt = int(rng_for(seed, "genome sample").integers(2**31)) * 2 + 1
     for block, strands in genome:
-        loci = loci_of(block, strands, genome.annotation.junctions_only)
+        loci = loci_of(block, strands, genome.junctions_only)
         sample.all_loci.append(remember(block, loci))
         sample.all_sites.append(site_hashes(block, strands)[0])
         sides = [_cut_loci(strand, loci, sample.counts) for strand in strands]

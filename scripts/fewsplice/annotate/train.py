@@ -22,7 +22,7 @@ from fewsplice.dna import SITE_KINDS, Codes
 from fewsplice.errors import InputError
 from fewsplice.files import sha256_of
 from fewsplice.genemodel.model import GeneModel
-from fewsplice.genome.annotation import read_annotation
+from fewsplice.genome.annotation import as_paths, read_annotation
 from fewsplice.genome.pairing import AnnotatedGenome
 from fewsplice.genome.reading import FilePath
 from fewsplice.learners.metrics import auprc
@@ -71,12 +71,12 @@ def train(
     origin = {
         "fewsplice": __version__,
         "genome": _describe_file(genome),
-        "annotation": _describe_file(annotation),
+        "annotation": [_describe_file(path) for path in as_paths(annotation)],
         "sources": sorted(sources) if sources else None,
         "seed": seed,
         "source_model": source.origin if source else None,
         "counts": {**annotated.counts, "loci": len(loci), "loci_sampled": len(sample.loci)},
-        "decoys_within": "introns" if annotated.annotation.junctions_only else "transcripts",
+        "decoys_within": "introns" if annotated.junctions_only else "transcripts",
         "sites": {
             kind: {**sample.counts[kind], **_accuracy([fold[kind] for fold in held_out])}
             for kind in SITE_KINDS

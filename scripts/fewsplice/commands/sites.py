@@ -19,5 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    counts = write_sites(args.genome, args.annotation, args.output, args.site, args.sources)
+    counts = write_sites(
+        args.genome, args.annotation, args.output, args.site, args.sources, args.min_reads
+    )
     print(f"{args.site}s: {describe_counts(counts)}", file=sys.stderr)

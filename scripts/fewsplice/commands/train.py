@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     source = SpliceModel.load(args.source) if args.source else None
     model = train(args.genome, args.annotation, source=source, sources=args.sources, seed=args.seed)
-    model.save(args.output, inputs=filter(None, [args.genome, args.annotation, args.source]))
+    model.save(args.output, inputs=filter(None, [args.genome, *args.annotation, args.source]))
     print(*_report(model), sep="\n", file=sys.stderr if is_stdout(args.output) else sys.stdout)
 
 

@@ -1,11 +1,10 @@
 """Write an annotated genome's true sites and decoys as BED6."""
 
 from collections.abc import Collection
-from pathlib import Path
 
 import numpy as np
 
-from fewsplice.genome.annotation import read_annotation
+from fewsplice.genome.annotation import FilePaths, as_paths, read_annotation
 from fewsplice.genome.pairing import AnnotatedGenome
 from fewsplice.genome.reading import FilePath
 from fewsplice.genome.sites import SiteFinder
@@ -15,15 +14,16 @@ from fewsplice.genome.writing import open_output
 
 def write_sites(
     genome: FilePath,
-    annotation: FilePath,
+    annotation: FilePaths,
     output: FilePath,
     site: str = "acceptor",
     sources: Collection[str] | None = None,
+    min_reads: int | None = None,
 ) -> dict[str, int]:
     """Write each site with a full ACGT window, scored 1 (true) or 0 (decoy). Return the counts."""
-    annotated = AnnotatedGenome(genome, read_annotation(annotation, sources))
     finder = SiteFinder(site)
-    with open_output(Path(output), inputs=[genome, annotation]) as file:
+    with open_output(output, inputs=[genome, *as_paths(annotation)]) as file:
+        annotated = AnnotatedGenome(genome, read_annotation(annotation, sources, min_reads))
         for block, (plus, minus) in annotated:
             (on_plus, true_on_plus), (on_minus, true_on_minus) = map(finder.find, (plus, minus))
             positions = np.concatenate([on_plus, block.forward(on_minus, -1)])

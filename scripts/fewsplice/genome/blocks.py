@@ -4,7 +4,7 @@ Unknown bases pad every contig, so a window that leaves its contig needs no spec
 100,000 short contigs cost no more numpy calls than a few long ones.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +20,7 @@ from fewsplice.dna import (
     encode,
     reverse_complement,
 )
-from fewsplice.genome.fasta import read_contigs
+from fewsplice.genome.fasta import stream_contigs
 from fewsplice.genome.reading import FilePath
 
 Positions = NDArray[np.int64]
@@ -38,6 +38,7 @@ class Block:
     offsets: Positions
     lengths: Positions
     codes: Codes
+    headers: Sequence[str] = ()
 
     def strand_codes(self, strand: int) -> Codes:
         """The block as read on strand +1 or -1."""
@@ -55,25 +56,29 @@ class Block:
 
 def read_blocks(path: FilePath) -> Iterator[Block]:
     """Yield the genome in the FASTA's order; a block closes once it holds BLOCK_LENGTH bases."""
-    contigs: dict[str, Codes] = {}
-    length = 0
-    for name, contigs[name] in read_contigs(path):
-        length += len(contigs[name]) + PADDING
-        if length >= BLOCK_LENGTH:
-            length = 0
-            yield _drain(contigs)
-    if contigs:
-        yield _drain(contigs)
+    contigs = stream_contigs(path)
+    while (block := _next_block(contigs)).names:
+        yield block
+        del block  # the caller alone decides how long it lives
 
 
-def _drain(contigs: dict[str, Codes]) -> Block:
-    """Move the contigs into a block, so that no second copy of them stays alive."""
-    names = list(contigs)
-    lengths = np.array([len(codes) for codes in contigs.values()], dtype=np.int64)
-    offsets = np.cumsum(lengths + PADDING) - lengths
-    padding = np.full(PADDING, UNKNOWN, dtype=np.uint8)
-    parts = [part for name in names for part in (padding, contigs.pop(name))]
-    return Block(names, offsets, lengths, np.concatenate([*parts, padding]))
+def _next_block(contigs: Iterator[tuple[str, str, Iterator[bytes]]]) -> Block:
+    padding = bytes([UNKNOWN]) * PADDING
+    codes = bytearray(padding)  # grows in place, so no second copy of a contig is made
+    names, headers, offsets, lengths = [], [], [], []
+    for name, header, pieces in contigs:
+        names.append(name)
+        headers.append(header)
+        offsets.append(len(codes))
+        for piece in pieces:
+            codes += piece
+        lengths.append(len(codes) - offsets[-1])
+        codes += padding
+        if len(codes) - PADDING >= BLOCK_LENGTH:
+            break
+    return Block(
+        names, np.array(offsets), np.array(lengths), np.frombuffer(codes, np.uint8), headers
+    )
 
 
 def reads_dinucleotide(codes: Codes, positions: Positions, kind: str) -> NDArray[np.bool_]:

@@ -1,19 +1,18 @@
 """Lay an annotation over its genome, block by block, and check that the two belong together."""
 
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from urllib.parse import unquote
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fewsplice.dna import Codes
+from fewsplice.dna import Codes, encode, reverse_complement
 from fewsplice.errors import InputError
-from fewsplice.genome.annotation import Annotation, Intervals
+from fewsplice.genome.annotation import Annotation, AnnotationFile
 from fewsplice.genome.blocks import (
     STRANDS,
     Block,
@@ -22,25 +21,39 @@ from fewsplice.genome.blocks import (
     read_blocks,
     reads_dinucleotide,
 )
-from fewsplice.genome.fasta import read_contigs
+from fewsplice.genome.contig_names import ContigMatcher, GenomeNames
+from fewsplice.genome.intervals import INTERVAL, Intervals, distinct, merge
 from fewsplice.genome.reading import FilePath, excerpt
 
 log = logging.getLogger(__name__)
 
-# The share of GT..AG introns under which a warning is given. Sound annotations have about 97%.
+# Shares of GT..AG introns. Sound annotations have about 97%, and shifted ones next to none.
 _DOUBTFUL_SHARE = 0.8
+_LEAST_SHARE_TO_LEARN = 0.5
+_LEAST_SHARE_TO_LIST = 0.1
+# The first two and last two bases of the introns whose strand they settle.
+_SPELLINGS = (b"GTAG", b"GCAG", b"ATAC")
 _MISMATCH = "the annotation is probably for another assembly"
-_NOT_INTRONS = ", or its rows are not introns (in BED: 0-based, from the G of GT to the G of AG)"
+_NOT_INTRONS = (
+    ", or its rows are not introns (in BED: 0-based, from the G of GT to the G of AG; "
+    "four columns that end in a strand are read as HISAT2's)"
+)
 
 
 @dataclass(frozen=True)
 class AnnotatedStrand:
-    """One strand of a block. Introns and spans are rows of (start, end) in its `codes`."""
+    """One strand of a block. Introns, spans and merged CDSs are rows of (start, end) on it."""
 
+    block: Block
     strand: int
-    codes: Codes
     introns: Positions
     spans: Positions
+    coding: Positions
+
+    @cached_property
+    def codes(self) -> Codes:
+        """On the reverse strand, a copy of the whole block."""
+        return self.block.strand_codes(self.strand)
 
     def intron_ends(self, kind: str) -> Positions:
         """Where each intron has, or should have, its AG or its GT."""
@@ -64,140 +77,191 @@ def within(positions: Positions, intervals: Positions) -> NDArray[np.bool_]:
     return np.cumsum(depth[:-1], dtype=np.int32) > 0
 
 
+class _Placed(NamedTuple):
+    """One file's features on one block, at their places in its codes."""
+
+    introns: Intervals
+    spans: Intervals
+    coding: Intervals
+    # Where each of the file's contigs starts in the block, or -1.
+    offsets: Positions
+
+
 class AnnotatedGenome:
     """Iterates over blocks and their two strands. A mismatch can show as late as the last block."""
 
-    def __init__(self, genome: FilePath, annotation: Annotation) -> None:
+    def __init__(self, genome: FilePath, annotation: Annotation | None) -> None:
         self.genome = genome
         self.annotation = annotation
         self.counts: Counter[str] = Counter()
-        self._index = {unquote(name): i for i, name in enumerate(annotation.contigs)}
-        self._index |= {name: i for i, name in enumerate(annotation.contigs)}
-        self._bare_index = _unambiguous_bare_names(annotation.contigs)
+        self._files = annotation.files if annotation else []
+        self._names = GenomeNames(genome)
+
+    @property
+    def junctions_only(self) -> bool:
+        return self.annotation is not None and self.annotation.junctions_only
 
     def __iter__(self) -> Iterator[tuple[Block, list[AnnotatedStrand]]]:
-        self.counts = Counter(contigs=0, bases=0, **self.annotation.counts, gt_ag_introns=0)
-        matched = np.zeros(len(self.annotation.contigs), dtype=bool)
+        for block, introns, placed in self._blocks(_LEAST_SHARE_TO_LEARN):
+            spans = _joined([each.spans for each in placed])
+            coding = _joined([each.coding for each in placed])
+            yield block, [_strand(block, strand, introns, spans, coding) for strand in STRANDS]
+            del block  # or it would live on while the next is read
+
+    def introns(self) -> Iterator[tuple[Block, Intervals, list[list[str]]]]:
+        """Each block's distinct introns, of any spelling, and each one's transcripts.
+
+        They are sorted, at forward places in the block's codes, with strand 0 if none is known.
+        """
+        transcripts = [file.transcripts_by_intron() for file in self._files]
+        for block, introns, placed in self._blocks(_LEAST_SHARE_TO_LIST):
+            names: dict[tuple[int, ...], list[str]] = defaultdict(list)
+            for known, each in zip(transcripts, placed, strict=True):
+                for contig, strand, start, end, _ in each.introns.tolist():
+                    offset = int(each.offsets[contig])
+                    in_file = contig, strand, start - offset, end - offset
+                    names[strand, start, end] += known.get(in_file, [])
+            yield block, introns, [sorted(set(names[row[1:4]])) for row in introns.tolist()]
+            del block
+
+    def _blocks(self, least_share: float) -> Iterator[tuple[Block, Intervals, list[_Placed]]]:
+        self.counts = Counter(contigs=0, bases=0)
+        if self.annotation:
+            self.counts.update(self.annotation.counts, gt_ag_introns=0)
+        layers = [_Layer(self._names, file, self.counts) for file in self._files]
         examples: list[str] = []
         for block in read_blocks(self.genome):
             examples = (examples + block.names[:3])[:3]
             self.counts.update(contigs=len(block.names), bases=int(block.lengths.sum()))
-            rows = np.full(len(matched), -1)
-            for row, name in enumerate(block.names):
-                if (contig := self._annotated_contig(name)) is not None:
-                    if matched[contig] or rows[contig] >= 0:
-                        raise InputError(
-                            f"{self.genome}: has {excerpt(_bare(name))} both with and without "
-                            "'chr', which can be told apart only in a file, not in a pipe"
-                        )
-                    rows[contig] = row
-            matched |= rows >= 0
-            spans = self._place(self.annotation.spans, block, rows)
-            introns = self._place(self.annotation.introns, block, rows)
-            yield block, [self._strand(block, strand, introns, spans) for strand in STRANDS]
-        self._check(matched, examples)
+            placed = [layer.place(block) for layer in layers]
+            introns = _joined([each.introns for each in placed])
+            introns["contig"] = block.locate(introns["start"])[0]
+            introns = distinct(introns)
+            if layers:
+                self.counts["gt_ag_introns"] += _count_gt_ag(block.codes, introns)
+                self.counts["unstranded_junctions_skipped"] += int(np.sum(introns["strand"] == 0))
+            yield block, introns, placed
+            del block
+        for layer in layers:
+            layer.check(examples, least_share)
 
-    def _annotated_contig(self, name: str) -> int | None:
-        if name in self._index:
-            return self._index[name]
-        bare = _bare(name)
-        if bare not in self._bare_index or bare not in self._genome_bare_names:
-            return None
-        contig = self._bare_index[bare]
-        self.counts["contigs_matched_by_chr_prefix"] += 1
-        if self.counts["contigs_matched_by_chr_prefix"] == 1:
-            log.warning(
-                "matching contig names without regard to 'chr': %s in %s is %s in %s",
-                *(excerpt(name), self.genome),
-                *(excerpt(self.annotation.contigs[contig]), self.annotation.path),
-            )
-        return contig
 
-    @cached_property
-    def _genome_bare_names(self) -> dict[str, int]:
-        """Costs a pass over the genome, so it is read only when a prefix differs."""
-        if not Path(self.genome).is_file():  # a pipe cannot be read ahead
-            return self._bare_index
-        return _unambiguous_bare_names([name for name, _ in read_contigs(self.genome)])
+class _Layer:
+    """One annotation file on one pass over the genome. Each file must fit it on its own."""
 
-    def _place(self, intervals: Intervals, block: Block, rows: Positions) -> Intervals:
-        """The intervals of this block's contigs, in the coordinates of its codes."""
-        intervals = intervals[(rows >= 0)[intervals["contig"]]]
-        row = rows[intervals["contig"]]
-        beyond = intervals["end"] > block.lengths[row]
-        for i in np.flatnonzero(beyond):
-            # GFF3 lets a feature run on past the origin of a circular contig.
-            name = self.annotation.contigs[intervals["contig"][i]]
-            if name not in self.annotation.circular_contigs:
+    def __init__(self, genome: GenomeNames, file: AnnotationFile, counts: Counter[str]) -> None:
+        self._genome, self._file, self._counts = genome.path, file, counts
+        self._matcher = ContigMatcher(genome, file.path, file.contigs)
+        self._gt_ag = 0
+
+    def place(self, block: Block) -> _Placed:
+        offsets, lengths = np.full((2, len(self._file.contigs)), -1)
+        for row, (name, header) in enumerate(zip(block.names, block.headers, strict=True)):
+            if (contig := self._matcher.match(name, header)) is not None:
+                offsets[contig], lengths[contig] = block.offsets[row], block.lengths[row]
+
+        def on_block(intervals: Intervals, checked: bool) -> Intervals:
+            intervals = intervals[(offsets >= 0)[intervals["contig"]]]
+            beyond = intervals["end"] > lengths[intervals["contig"]]
+            if checked:
+                self._check_overhangs(intervals[beyond], lengths)
+            intervals = intervals[~beyond]
+            intervals["start"] += offsets[intervals["contig"]]
+            intervals["end"] += offsets[intervals["contig"]]
+            return intervals
+
+        spans = _with_strands(block.codes, on_block(self._file.spans, checked=True))
+        introns = _with_strands(block.codes, on_block(self._file.introns, checked=True))
+        self._gt_ag += _count_gt_ag(block.codes, introns)
+        return _Placed(introns, spans, on_block(self._file.models.coding, checked=False), offsets)
+
+    def _check_overhangs(self, overhangs: Intervals, lengths: Positions) -> None:
+        """GFF3 lets a feature run on past the origin of a circular contig."""
+        for contig, _, _, end, line in overhangs.tolist():
+            name = self._file.contigs[contig]
+            if name not in self._file.circular_contigs:
+                where = f"{self._file.path}, line {line}" if line else self._file.path
                 raise InputError(
-                    f"{self.annotation.path}, line {intervals['line'][i]}: a feature ends at "
-                    f"{intervals['end'][i]:,}, past the end of contig {excerpt(name)} "
-                    f"({block.lengths[row[i]]:,} bases); {_MISMATCH}, "
+                    f"{where}: a feature ends at {end:,}, past the end of contig {excerpt(name)} "
+                    f"({lengths[contig]:,} bases); {_MISMATCH}, "
                     "unless the contig is circular, which only GFF3 can mark (Is_circular=true)"
                 )
-            self.counts["features_across_an_origin_skipped"] += 1
-        intervals["start"] += block.offsets[row]
-        intervals["end"] += block.offsets[row]
-        return intervals[~beyond]
+            self._counts["features_across_an_origin_skipped"] += 1
 
-    def _strand(
-        self, block: Block, strand: int, introns: Intervals, spans: Intervals
-    ) -> AnnotatedStrand:
-        def oriented(intervals: Intervals) -> Positions:
-            own = intervals[intervals["strand"] == strand]
-            pairs = np.column_stack([own["start"], own["end"]])
-            return pairs if strand > 0 else len(block.codes) - pairs[:, ::-1]
-
-        view = AnnotatedStrand(
-            strand, block.strand_codes(strand), oriented(introns), oriented(spans)
-        )
-        canonical = reads_dinucleotide(view.codes, view.intron_ends("donor"), "donor")
-        canonical &= reads_dinucleotide(view.codes, view.intron_ends("acceptor"), "acceptor")
-        self.counts["gt_ag_introns"] += int(canonical.sum())
-        return view
-
-    def _check(self, matched: NDArray[np.bool_], examples: list[str]) -> None:
-        path, contigs = self.annotation.path, self.annotation.contigs
-        if not matched.any():
+    def check(self, examples: list[str], least_share: float) -> None:
+        path, contigs, matched = self._file.path, self._file.contigs, self._matcher.matched
+        if not len(self._file.introns):
+            return
+        if not matched:
             raise InputError(
-                f"no contig name in common: {self.genome} has {_some(examples)}; "
+                f"no contig name in common: {self._genome} has {_some(examples)}; "
                 f"{path} has {_some(contigs)}"
             )
-        placed = int(matched[self.annotation.introns["contig"]].sum())
-        absent = [contigs[i] for i in np.flatnonzero(~matched)]
+        placed = int(np.isin(self._file.introns["contig"], list(matched)).sum())
+        absent = [name for i, name in enumerate(contigs) if i not in matched]
         if not placed:
             raise InputError(
-                f"{path}: found 0 introns on the contigs of {self.genome}, and at least 1 is "
+                f"{path}: found 0 introns on the contigs of {self._genome}, and at least 1 is "
                 f"needed; the genome lacks {_some(absent)}"
             )
-        canonical = self.counts["gt_ag_introns"]
-        if 2 * canonical < placed:
+        if self._gt_ag < least_share * placed:
             raise InputError(
-                f"{path}: only {canonical:,} of {placed:,} introns ({canonical / placed:.0%}) "
-                f"read GT..AG in {self.genome}; {_MISMATCH}"
-                + (_NOT_INTRONS if self.annotation.junctions_only else "")
+                f"{path}: only {self._gt_ag:,} of {placed:,} introns ({self._gt_ag / placed:.0%}) "
+                f"read GT..AG in {self._genome}; {_MISMATCH}"
+                + (_NOT_INTRONS if self._file.junctions_only else "")
             )
-        if canonical < _DOUBTFUL_SHARE * placed:
+        if self._gt_ag < _DOUBTFUL_SHARE * placed:
             log.warning(
                 "%s: only %d of %d introns read GT..AG; is part of it for another assembly?",
-                *(path, canonical, placed),
+                *(path, self._gt_ag, placed),
             )
+        if self._matcher.matched_by_alias:
+            self._counts["contigs_matched_by_a_changed_name"] += self._matcher.matched_by_alias
         if absent:
-            skipped = len(self.annotation.introns) - placed
-            self.counts["introns_on_absent_contigs_skipped"] = skipped
+            skipped = len(self._file.introns) - placed
+            self._counts["introns_on_absent_contigs_skipped"] += skipped
             log.warning(
-                "%s lacks %d annotated contigs (%s), with %d introns",
-                *(self.genome, len(absent), _some(absent), skipped),
+                "%s lacks %d contigs of %s (%s), with %d introns",
+                *(self._genome, len(absent), path, _some(absent), skipped),
             )
 
 
-def _bare(name: str) -> str:
-    return name[3:] if name[:3].lower() == "chr" else name
+def _joined(parts: list[Intervals]) -> Intervals:
+    return np.concatenate([np.empty(0, INTERVAL), *parts])
 
 
-def _unambiguous_bare_names(names: Sequence[str]) -> dict[str, int]:
-    uses = Counter(map(_bare, names))
-    return {_bare(name): i for i, name in enumerate(names) if uses[_bare(name)] == 1}
+def _strand(
+    block: Block, strand: int, introns: Intervals, spans: Intervals, coding: Intervals
+) -> AnnotatedStrand:
+    def oriented(intervals: Intervals) -> Positions:
+        own = intervals[intervals["strand"] == strand]
+        pairs = np.column_stack([own["start"], own["end"]])
+        return pairs if strand > 0 else len(block.codes) - pairs[:, ::-1]
+
+    return AnnotatedStrand(
+        block, strand, oriented(introns), oriented(spans), merge(oriented(coding))
+    )
+
+
+def _spelt_on(codes: Codes, introns: Intervals, spellings: Sequence[bytes]) -> Positions:
+    """The strand on which each intron has one of the spellings, or 0."""
+    starts, ends = introns["start"], introns["end"]
+    letters = codes[np.column_stack([starts, starts + 1, ends - 2, ends - 1])]
+    strands = np.zeros(len(introns), dtype=np.int64)
+    for spelling in map(encode, spellings):
+        strands[(letters == spelling).all(axis=1)] = 1
+        strands[(letters == reverse_complement(spelling)).all(axis=1)] = -1
+    return strands
+
+
+def _with_strands(codes: Codes, junctions: Intervals) -> Intervals:
+    unknown = junctions["strand"] == 0
+    junctions["strand"][unknown] = _spelt_on(codes, junctions[unknown], _SPELLINGS)
+    return junctions
+
+
+def _count_gt_ag(codes: Codes, introns: Intervals) -> int:
+    return int(np.sum(_spelt_on(codes, introns, [b"GTAG"]) * introns["strand"] > 0))
 
 
 def _some(names: Sequence[str]) -> str:

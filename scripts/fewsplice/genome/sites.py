@@ -51,10 +51,18 @@ class SiteFinder:
         """Yield batches of windows and whether each is a true site."""
         for _, strands in genome:
             for strand in strands:
-                positions, true = self.find(strand)
-                for start in range(0, len(positions), WINDOWS_PER_BATCH):
-                    batch = slice(start, start + WINDOWS_PER_BATCH)
-                    yield cut_windows(strand.codes, positions[batch], self.kind), true[batch]
+                for windows, true, _ in self.batches(strand):
+                    yield windows, true
+
+    def batches(
+        self, strand: AnnotatedStrand
+    ) -> Iterator[tuple[Codes, NDArray[np.bool_], Positions]]:
+        """One strand's windows, whether each is a true site, and their positions."""
+        positions, true = self.find(strand)
+        for start in range(0, len(positions), WINDOWS_PER_BATCH):
+            batch = slice(start, start + WINDOWS_PER_BATCH)
+            windows = cut_windows(strand.codes, positions[batch], self.kind)
+            yield windows, true[batch], positions[batch]
 
     @property
     def counts(self) -> dict[str, int]:

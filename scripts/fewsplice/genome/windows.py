@@ -21,7 +21,7 @@ def read_windows(path: FilePath, kind: str = "acceptor") -> tuple[Codes, NDArray
                 f"{where}: has {len(window)} bases; windows must be of one length "
                 f"(the first has {width}), and at least {WIDTH}"
             )
-        codes += window.data
+        codes += window
         labels.append(label)
     if {0, -1} <= set(labels):
         raise InputError(f"{path}: has the labels 0 and -1; use 1/0 or +1/-1, for two classes")
