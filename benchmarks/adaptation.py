@@ -19,7 +19,7 @@ from benchmarks.cells import full_dataset
 from benchmarks.measure import benchmark_parser, print_table, time_call, time_command
 from fewsplice import launch
 from fewsplice.files import save_array
-from fewsplice.learners.design import FEATURE_SETS
+from fewsplice.learners.encoding import FEATURE_SETS
 from fewsplice.learners.supervised import fit_filtered, fit_plain, labelled_part
 from fewsplice.methods import METHODS, EMLRBoth, make_method
 from fewsplice.methods.lr import PENALTY, TOLERANCE

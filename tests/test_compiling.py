@@ -15,7 +15,7 @@ from fewsplice.compiling import compiled
 
 @compiled(nogil=True)
 def first(values):
-    return values[0] + {added}
+    return values[0] + {added} * SCALE
 """
 
 
@@ -29,13 +29,15 @@ def new_job(tmp_path, monkeypatch):
     monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
     monkeypatch.chdir(tmp_path)
 
-    def start(added=1):
+    def start(added=1, scale=1):
         compiling._digest_of.cache_clear()
         compiling._announce.cache_clear()
+        compiling._target.cache_clear()
         (tmp_path / "kernel.py").write_text(KERNEL.format(added=added))
-        return runpy.run_path(tmp_path / "kernel.py")["first"]
+        return runpy.run_path(tmp_path / "kernel.py", {"SCALE": scale})["first"]
 
-    return start
+    yield start
+    compiling._target.cache_clear()
 
 
 def compiles(kernel, values):
@@ -45,7 +47,7 @@ def compiles(kernel, values):
 
 
 def test_jobs_that_compile_different_signatures_at_once(new_job, monkeypatch):
-    whole, real = np.array([1]), np.array([[0.5]])[0]
+    whole, real = np.array([1]), np.array([0.5])
     slow, quick, write = new_job(), new_job(), compiling._write
 
     def overtaken(*arguments):
@@ -70,6 +72,7 @@ def test_only_a_real_compile_is_announced_and_nothing_stale_is_run(new_job, monk
     entry.write_bytes(entry.read_bytes()[:-9])
     assert compiles(new_job(), values)
     assert new_job(added=2)(values) == 3
+    assert new_job(scale=3)(values) == 4  # a constant from another file
     monkeypatch.setattr("llvmlite.binding.get_host_cpu_name", lambda: "another")
     assert compiles(new_job(), values)
 

@@ -4,7 +4,8 @@ numba's own cache numbers its files in an index, which two jobs can corrupt for 
 file's name is a digest of all that its code depends on, the CPU included, and it is renamed into
 place whole. Jobs that race write equivalent files, so no lock is needed.
 
-The digest covers a kernel's own source file: kernels that call one another belong in one file.
+The digest covers a kernel's own source file and its constants, so kernels that call one another
+belong in one file.
 """
 
 import ctypes
@@ -26,6 +27,7 @@ import numpy as np
 from fewsplice.files import atomic_path
 
 _PACKAGE = Path(__file__).parent
+_UNREAD = ctypes.c_void_p()
 
 
 def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
@@ -52,61 +54,67 @@ class Kernels:
 
     Starting numba takes longer than most cells do; loading machine code takes a twentieth of that.
     A kernel is called with C-contiguous arrays and integers, and writes its results into arrays.
+    `constants_from` names the modules whose constants the kernels import.
     """
 
-    def __init__(self, module: str) -> None:
-        self._module = module
+    def __init__(self, module: str, constants_from: tuple[str, ...] = ()) -> None:
+        self._modules = module, *constants_from
 
     def __getattr__(self, name: str) -> Callable[..., None]:
-        return partial(_call, self._module, name)
+        return partial(_call, self._modules, name)
 
 
-def _call(module: str, name: str, *arguments: np.ndarray | int) -> None:
+def _call(modules: tuple[str, ...], name: str, *arguments: np.ndarray | int) -> None:
     # numba's calling convention: where to put a result and an exception, then each array's fields.
-    unused = ctypes.c_void_p()
-    words = [ctypes.addressof(unused)] * 2
-    kinds: list[tuple[str, int] | None] = []
+    words = [ctypes.addressof(_UNREAD)] * 2
+    kinds: list[tuple[np.dtype, int] | None] = []
     for argument in arguments:
         if isinstance(argument, np.ndarray):
             if not argument.flags.c_contiguous:
                 raise ValueError(f"{name} needs C-contiguous arrays")
-            words += [0, 0, argument.size, argument.itemsize, argument.ctypes.data]
-            words += [*argument.shape, *argument.strides]
-            kinds.append((argument.dtype.str, argument.ndim))
+            words += (0, 0, argument.size, argument.itemsize, argument.ctypes.data)
+            words += argument.shape + argument.strides
+            kinds.append((argument.dtype, argument.ndim))
         else:
             words.append(argument)
             kinds.append(None)
-    _, address = _loaded(module, name, tuple(kinds))
-    ctypes.CFUNCTYPE(ctypes.c_int, *[ctypes.c_ssize_t] * len(words))(address)(*words)
+    _loaded(modules, name, tuple(kinds), len(words))(*words)
 
 
 @cache
-def _loaded(module: str, name: str, kinds: tuple) -> tuple[Any, int]:
-    """The engine that owns a kernel's machine code, and the kernel's address."""
+def _loaded(modules: tuple[str, ...], name: str, kinds: tuple, words: int) -> Callable[..., int]:
     import llvmlite.binding as llvm
 
-    source = _PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
-    entry = _entry_name(source, name, kinds)
+    sources = [_PACKAGE.joinpath(*m.split(".")[1:]).with_suffix(".py") for m in modules]
+    entry = _entry_name(name, sources, kinds)
     stored = _read(entry)
     if stored is None:
         _announce()
-        stored = _compile(getattr(import_module(module), name), kinds)
+        stored = _compile(getattr(import_module(modules[0]), name), kinds)
         _write(entry, stored)
     symbol, object_code = pickle.loads(stored)
+    _engine().add_object_file(llvm.ObjectFileRef.from_data(object_code))
+    _engine().finalize_object()
+    prototype = ctypes.CFUNCTYPE(ctypes.c_int, *[ctypes.c_ssize_t] * words)
+    return prototype(_engine().get_function_address(symbol))
+
+
+@cache
+def _engine() -> Any:
+    """It links machine code into this process, and owns it."""
+    import llvmlite.binding as llvm
+
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
-    engine.add_object_file(llvm.ObjectFileRef.from_data(object_code))
-    engine.finalize_object()
-    return engine, engine.get_function_address(symbol)
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
 
 
 def _compile(dispatcher: Any, kinds: tuple) -> bytes:
     import numba
 
     signature = tuple(
-        numba.types.Array(numba.from_dtype(np.dtype(kind[0])), kind[1], "C") if kind else numba.intp
+        numba.types.Array(numba.from_dtype(kind[0]), kind[1], "C") if kind else numba.intp
         for kind in kinds
     )
     dispatcher.compile(signature)
@@ -147,24 +155,35 @@ class _NumbaCache:
 
         function = self.function
         enclosed = dumps([cell.cell_contents for cell in function.__closure__ or ()])
-        details = function.__module__, function.__code__.co_firstlineno, enclosed, self.options
-        return _entry_name(self.source, function.__name__, (signature, numba.__version__, details))
+        constants = {
+            name: dumps(value)
+            for name, value in function.__globals__.items()
+            if name.isupper() and isinstance(value, int | float | tuple | np.generic | np.ndarray)
+        }
+        place = function.__module__, function.__code__.co_firstlineno
+        variant = signature, self.options, place, enclosed, constants, numba.__version__
+        return _entry_name(function.__name__, [self.source], variant)
 
 
-def _entry_name(source: Path, name: str, variant: Any) -> str:
+def _entry_name(name: str, sources: list[Path], variant: Any) -> str:
+    digests = [_digest_of(source) for source in (*sources, Path(__file__))]
+    digest = source_hash(repr((digests, variant, _target())).encode())
+    return f"{sources[0].stem}.{name}.{digest.hex()}"
+
+
+@cache
+def _target() -> tuple:
+    """The CPU, the compiler, and numba's settings, some of which choose another CPU."""
     import llvmlite.binding as llvm
     from llvmlite import __version__
 
     cpu = llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features()
     settings = sorted(
-        (key, value)
-        for key, value in os.environ.items()
-        if key.startswith("NUMBA_") and key not in ("NUMBA_CACHE_DIR", "NUMBA_NUM_THREADS")
+        (name, value)
+        for name, value in os.environ.items()
+        if name.startswith("NUMBA_") and name not in ("NUMBA_CACHE_DIR", "NUMBA_NUM_THREADS")
     )
-    code = _digest_of(source), _digest_of(Path(__file__)), __version__, sys.version
-    return (
-        f"{source.stem}.{name}.{source_hash(repr((code, variant, cpu, settings)).encode()).hex()}"
-    )
+    return cpu, __version__, sys.version, settings
 
 
 @cache

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
+from scipy.special import expit
 from sklearn.metrics import mutual_info_score
 
-from fewsplice.learners.design import COMPILE_FROM, FEATURE_SETS, Design, linear_scores
+from fewsplice.learners.encoding import FEATURE_SETS
 from fewsplice.learners.information import class_counts, kept_columns, mutual_information
-from fewsplice.learners.logodds import mean_posterior
+from fewsplice.learners.lookup.design import Design, linear_scores
 from fewsplice.learners.mixing import mixed_log_odds, posteriors
 from oracles.adaptation import categorical, kept_features, one_hot
 
@@ -30,18 +31,17 @@ def test_products_are_those_of_the_one_hot_matrix(features, seed):
 
 @both_feature_sets
 @pytest.mark.parametrize(
-    ("models", "dtype"), [(1, np.float64), (5, np.float32), (16, np.float32), (35, np.float32)]
+    ("models", "dtype"), [(9, np.float64), (5, np.float32), (16, np.float32), (35, np.float32)]
 )
-def test_compiled_products_have_the_same_bits(features, models, dtype):
+def test_a_models_bits_do_not_depend_on_its_lane(features, models, dtype):
     rng = np.random.default_rng(models)
     windows = rng.integers(4, size=(4500, 141), dtype=np.uint8)
-    plain, compiled = Design(windows, features), Design(windows, features, fits=COMPILE_FROM)
-    assert compiled.compiled and not plain.compiled
-    weights = rng.normal(size=(plain.columns, models)).astype(dtype)
-    values = rng.normal(size=(len(plain), models)).astype(dtype)
+    design = Design(windows, features)
+    weights = rng.normal(size=(design.columns, models)).astype(dtype)
+    values = rng.normal(size=(len(design), models)).astype(dtype)
 
-    assert np.array_equal(compiled.multiply(weights), plain.multiply(weights))
-    assert np.array_equal(compiled.column_sums(values), plain.column_sums(values))
+    assert np.array_equal(design.multiply(weights)[:, -1:], design.multiply(weights[:, -1:]))
+    assert np.array_equal(design.column_sums(values)[:, -1:], design.column_sums(values[:, -1:]))
 
 
 @both_feature_sets
@@ -69,4 +69,4 @@ def test_mixed_posteriors_do_not_saturate():
     log_odds = np.random.default_rng(0).uniform(-300, 300, (1000, 3))
     shares = (0.2, 0.3, 0.5)
     mixed = mixed_log_odds([posteriors(column) for column in log_odds.T], shares)
-    assert np.allclose(mixed, mean_posterior(log_odds, np.array(shares)))
+    assert np.allclose(mixed, np.log((expit(log_odds) @ shares) / (expit(-log_odds) @ shares)))

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy.special import expit, logit
 
-from fewsplice.learners.design import FEATURE_SETS, Design
+from fewsplice.learners.encoding import FEATURE_SETS
 from fewsplice.learners.logistic import fit_logistic, standardising_scale
+from fewsplice.learners.lookup.design import Design
 from fewsplice.learners.supervised import fit_plain
 from fewsplice.methods import DASVM, DALRMix, DALRPrior, LRSource, LRTarget
 from fewsplice.methods.lr import TOLERANCE

@@ -109,8 +109,10 @@ def test_a_source_without_labels_and_too_few_auprcs_are_refused(task):
 
 
 def test_an_ensemble_cell_imports_nothing_heavy():
-    imports = "sys, fewsplice.steps.ensemble_cell, fewsplice.methods.ensembles"
-    code = f"import {imports}; print(*sys.modules)"
+    cell = "LBE().fit(['A' * 141, 'C' * 141], [1, 0]).predict(['A' * 141])"
+    exec(cell, {"LBE": type(make_method("LBE"))})  # the first process compiles
+    imports = "import sys, fewsplice.steps.ensemble_cell; from fewsplice.methods import LBE"
+    code = f"{imports}; {cell}; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "numpy" in modules
     assert not {"sklearn", "scipy", "pandas", "matplotlib", "numba"} & set(modules)

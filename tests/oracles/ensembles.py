@@ -46,7 +46,7 @@ def pick(margins, taken, partner):
     return picked
 
 
-def run_ensemble(name, X, y, X_test, rounds=50, partner="unsure"):
+def run_ensemble(name, X, y, X_test, rounds=50, partner="unsure", augment="positives"):
     """The test windows' log-odds, and each round's rows picked as true sites and as decoys."""
     co_training, distributed = name.startswith("CT"), name.endswith("D")
     features = views(X, co_training)
@@ -56,20 +56,27 @@ def run_ensemble(name, X, y, X_test, rounds=50, partner="unsure"):
         [(row, 1) for row in true_sites] + [(row, 0) for row in decoys[index::count]]
         for index in range(count)
     ]
+    spare = [
+        [row for row in np.roll(decoys, -index) if row not in decoys[index::count]]
+        for index in range(count if augment == "both" else 0)
+    ]
     history = []
     for first in range(0 if name == "LBE" else rounds):
         sample = unlabelled[first::rounds]
         sample_features = [(view[sample], sizes) for view, sizes in features]
         taken, union = [], set()
-        for member in members:
+        for index, member in enumerate(members):
             scores = log_odds(fit_member(features, member), sample_features)
             for label in (1, 0) if "EO" in name else (1,):
                 picked = pick([s if label else -s for s in scores], taken, partner)
-                pairs = [(sample[index], label) for index in picked]
+                pairs = [(sample[place], label) for place in picked]
                 union.update(pairs)
                 if distributed:
                     taken += picked
                     member += pairs
+                if augment == "both":
+                    member += [(row, 0) for row in spare[index][: len(picked)]]
+                    del spare[index][: len(picked)]
         if not distributed:
             for member in members:
                 member += sorted(union)

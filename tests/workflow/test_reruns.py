@@ -34,7 +34,7 @@ def test_edited_comments_docs_and_table_code(project):
     table = project.folder / "results/table1.md"
     written = table.stat().st_mtime_ns
     project.append("README.md", "More words.")
-    project.append(f"{PACKAGE}/learners/kernel.py", "# a comment\n")
+    project.append(f"{PACKAGE}/learners/encoding.py", "# a comment\n")
     source = project.folder / PACKAGE / "methods/ensembles.py"
     source.write_text(source.read_text().replace('"""', '"""Reworded. ', 1))
     for module in (project.folder / PACKAGE / "report").rglob("*.py"):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fewsplice.learners.design import Design, feature_sizes
+from fewsplice.learners.lookup.design import Design, feature_sizes
 
 RHO = 4.9e-324
 

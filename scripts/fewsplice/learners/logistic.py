@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewsplice.learners.design import Design
+from fewsplice.learners.lookup.design import Design
 
 MAX_NEWTON_STEPS = 200
 MAX_CG_STEPS = 500

@@ -2,20 +2,24 @@
 
 import numpy as np
 
+# exp(-40) is lost beside 1 in double precision, and exp(-100) beside exp(-40).
+_SURE, _NEGLIGIBLE = 40, 100
+
 
 def probability(log_odds: np.ndarray) -> np.ndarray:
     small = np.exp(-np.abs(log_odds))
     return np.where(log_odds >= 0, 1, small) / (1 + small)
 
 
-def mean_posterior(log_odds: np.ndarray, weights: np.ndarray | float = 1.0) -> np.ndarray:
-    """The log-odds of the weighted mean posterior over the last axis."""
-    tail = np.log1p(np.exp(-np.abs(log_odds)))
-    log_true = np.minimum(log_odds, 0) - tail
-    return _log_sum(log_true, weights) - _log_sum(log_true - log_odds, weights)
-
-
-def _log_sum(logs: np.ndarray, weights: np.ndarray | float) -> np.ndarray:
-    logs = logs + np.log(weights, dtype=logs.dtype)
-    top = logs.max(axis=-1, keepdims=True)
-    return np.log(np.exp(logs - top).sum(axis=-1)) + top[..., 0]
+def mean_posterior(log_odds: np.ndarray) -> np.ndarray:
+    """The log-odds of the mean posterior over the first axis."""
+    # Beyond _SURE the rarer class's posterior is exp(-|log-odds|), so a column that lies wholly
+    # out there can be moved in, and its result moved back.
+    shift = np.maximum(log_odds.min(axis=0) - _SURE, 0) + np.minimum(
+        log_odds.max(axis=0) + _SURE, 0
+    )
+    odds = log_odds - shift
+    np.exp(odds.clip(-_NEGLIGIBLE, _NEGLIGIBLE, out=odds), out=odds)
+    decoy = np.reciprocal(odds + 1)
+    odds *= decoy
+    return np.log(odds.sum(axis=0) / decoy.sum(axis=0)) + shift

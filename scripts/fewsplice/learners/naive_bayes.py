@@ -1,12 +1,22 @@
 """Many categorical naive Bayes models as one count table, updated in place."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from fewsplice.dna import WIDTH, Codes
-from fewsplice.learners.encoding import VIEW_LENGTH, kmer_codes
-from fewsplice.learners.kernel import score_windows
+from fewsplice.learners.encoding import VIEW_LENGTH
+from fewsplice.learners.lookup.layout import (
+    ALL_ROWS,
+    BASE_ROWS,
+    LANES,
+    block_codes,
+    codes_for,
+    empty_rows,
+    kernels,
+    room_for,
+)
 
 
 class NaiveBayesMembers:
@@ -17,42 +27,48 @@ class NaiveBayesMembers:
 
     def __init__(self, members: int, learners: Sequence[Sequence[str]]) -> None:
         self.learners = learners
-        self.class_counts = np.zeros((2, members))
-        self.smoothed_counts = {
-            view: np.ones((2, WIDTH - k + 1, 4**k, members), np.float32)
-            for view, k in VIEW_LENGTH.items()
-        }
+        self.class_counts = np.zeros((2, members), np.intp)
+        # A member's count of a k-mer is what all have learnt plus what it alone has. Its own
+        # counts are small, and as bytes they stay in the CPU's cache.
+        self._shared = np.zeros((1, ALL_ROWS, 2, 1), np.uint32)
+        self._own = np.zeros((math.ceil(members / LANES), ALL_ROWS, 2, LANES), np.uint8)
+        self._own_windows = np.zeros_like(self.class_counts)
+        self._logs = np.empty(0)
 
     def learn(self, windows: Codes, label: int, owners: np.ndarray | None = None) -> None:
         """Teach each window to the member that `owners` names, or else to every member."""
-        members = self.class_counts.shape[1]
-        taught = len(windows) if owners is None else np.bincount(owners, minlength=members)
+        if owners is None:
+            self.class_counts[label] += len(windows)
+            kernels.count_kmers(windows, np.zeros(len(windows), np.intp), label, self._shared)
+            return
+        taught = np.bincount(owners, minlength=self.class_counts.shape[1])
         self.class_counts[label] += taught
-        for view, both_classes in self.smoothed_counts.items():
-            counts = both_classes[label]
-            positions, values, _ = counts.shape
-            cells = kmer_codes(windows, VIEW_LENGTH[view]) + np.arange(positions) * values
-            if owners is None:
-                added = np.bincount(cells.ravel(), minlength=positions * values)
-                counts += added.astype(np.float32).reshape(positions, values, 1)
-            else:
-                cells = cells * members + owners[:, None]
-                np.add.at(counts.reshape(-1), cells.ravel(), np.float32(1))
+        self._own_windows[label] += taught
+        if self._own_windows.max() > 255:
+            self._own = self._own.astype(np.uint32, copy=False)
+        kernels.count_kmers(windows, owners, label, self._own)
 
     def log_odds(self, windows: Codes) -> np.ndarray:
         """Shape `learners x members x windows`."""
-        log_odds = np.empty(
-            (len(self.learners), self.class_counts.shape[1], len(windows)), np.float32
-        )
-        prior = np.log((self.class_counts[1] + 1) / (self.class_counts[0] + 1)).astype(np.float32)
+        self._extend_logs(self.class_counts.max() + 64)
+        log_odds = np.empty((len(self.learners), self.class_counts.shape[1], len(windows)))
+        codes, room = block_codes(windows), room_for(windows)
+        counts = self._shared, self._own, self._logs
         for out, views in zip(log_odds, self.learners, strict=True):
-            scores = score_windows(windows, *map(self._log_ratios, views))
-            np.add(scores.T, prior[:, None], out=out)
+            first = 0 if "1mer" in views else BASE_ROWS
+            table = empty_rows((ALL_ROWS if "3mer" in views else BASE_ROWS) - first)
+            offsets = self._offsets(views)
+            kernels.count_sums(codes_for(views, codes), *counts, first, table, offsets, room, out)
         return log_odds
 
-    def _log_ratios(self, view: str) -> np.ndarray:
-        decoy_counts, true_counts = self.smoothed_counts[view]
-        decoy_total, true_total = self.class_counts + true_counts.shape[1]
-        ratios = true_counts / decoy_counts
-        ratios *= (decoy_total / true_total).astype(np.float32)
-        return np.log(ratios, out=ratios)
+    def _offsets(self, views: Sequence[str]) -> np.ndarray:
+        """The prior, less the likelihoods' denominators, which are alike at every position."""
+        logs = self._logs[self.class_counts]
+        for k in (VIEW_LENGTH[view] for view in views):
+            logs -= (WIDTH - k + 1) * self._logs[self.class_counts + (4**k - 1)]
+        return logs[1] - logs[0]
+
+    def _extend_logs(self, size: int) -> None:
+        """`_logs[n]` is log(n + 1). numpy's own logarithm differs from one CPU to another."""
+        if size > len(self._logs):
+            self._logs = np.array([math.log(count + 1) for count in range(2 * size)])

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from fewsplice.dna import Codes
-from fewsplice.learners.design import Design
 from fewsplice.learners.information import class_counts, kept_columns
 from fewsplice.learners.logistic import fit_logistic, standardising_scale
+from fewsplice.learners.lookup.design import Design
 
 Labelled = tuple[Codes, np.ndarray]
 
@@ -37,7 +37,7 @@ def fit_filtered(
 ) -> np.ndarray:
     """`columns x len(kept)` weights: the source, on each share of the features that 5.16 keeps."""
     windows, y = source
-    design = Design(windows, features, len(kept))
+    design = Design(windows, features)
     target_counts = class_counts(Design(target[0], features), target[1])
     mask = kept_columns(class_counts(design, y), target_counts, features, kept)
     targets = np.repeat(y[:, None].astype(np.float32), len(kept), axis=1)

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from fewsplice.dna import WIDTH, Codes
-from fewsplice.learners.design import Design
+from fewsplice.learners.lookup.design import Design
 
 CORNERS = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]], np.float32) / 2
 COEFFICIENTS = 3 * WIDTH + 1
@@ -33,10 +33,10 @@ def one_hot_weights(coefficients: np.ndarray) -> np.ndarray:
 class HingeLoss:
     """Σ max(0, 1 − sign·score)² over some windows. Its curvature carries over between fits."""
 
-    def __init__(self, windows: Codes, y: np.ndarray, fits: int) -> None:
+    def __init__(self, windows: Codes, y: np.ndarray) -> None:
         self.signs = np.where(y == 1, 1.0, -1.0)
         self._windows = windows
-        self._design = Design(windows, "1mer", fits)
+        self._design = Design(windows, "1mer")
         self._inside = np.zeros(len(windows), bool)
         self._gram = np.zeros((COEFFICIENTS, COEFFICIENTS))
 

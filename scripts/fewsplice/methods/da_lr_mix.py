@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from fewsplice.dna import Codes
-from fewsplice.learners.design import linear_scores
+from fewsplice.learners.lookup.design import linear_scores
 from fewsplice.learners.mixing import mixed_log_odds, posteriors
 from fewsplice.methods.grid import Searched
 from fewsplice.methods.lr import PENALTY, TOLERANCE, LogisticClassifier

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from fewsplice.dna import Codes
-from fewsplice.learners.design import Design
 from fewsplice.learners.logistic import fit_logistic
+from fewsplice.learners.lookup.design import Design
 from fewsplice.learners.supervised import labelled_part
 from fewsplice.methods.grid import LARGEST_PENALTY, Searched
 from fewsplice.methods.lr import PENALTY, TOLERANCE, LogisticClassifier
@@ -32,7 +32,7 @@ class DALRPrior(LogisticClassifier):
     def _fit_grid(self, windows: Codes, y: np.ndarray, source: Any, shared: Any) -> None:
         centre, scale = self._source_fit(source, shared)
         windows, y = labelled_part(windows, y)
-        design = Design(windows, self.features, len(self.points_))
+        design = Design(windows, self.features)
         penalties = [point["lambda_target"] for point in self.points_]
         # Each fit starts from that of the next stronger penalty.
         weights, fitted = centre, {}

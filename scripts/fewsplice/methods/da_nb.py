@@ -6,8 +6,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from fewsplice.dna import Codes
-from fewsplice.learners.design import FEATURE_SETS, Design, feature_sizes
+from fewsplice.learners.encoding import FEATURE_SETS
 from fewsplice.learners.information import class_counts, kept_columns
+from fewsplice.learners.lookup.design import Design, feature_sizes
 from fewsplice.learners.mixing import mixed_log_odds
 from fewsplice.learners.supervised import labelled_part
 from fewsplice.methods.em_loop import KEPT, MAX_ROUNDS, WEIGHTS, EMClassifier, Run, Scorer

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from fewsplice.dna import Codes
-from fewsplice.learners.design import linear_scores
+from fewsplice.learners.lookup.design import linear_scores
 from fewsplice.learners.supervised import labelled_part
 from fewsplice.learners.svm import (
     COEFFICIENTS,
@@ -44,9 +44,7 @@ class DASVM(GridClassifier):
         require_choice("features", self.features, self.feature_sets)
 
     def _fit_grid(self, windows: Codes, y: np.ndarray, source: Any, shared: Any) -> None:
-        losses = [
-            HingeLoss(*labelled_part(*data), len(self.points_)) for data in (source, (windows, y))
-        ]
+        losses = [HingeLoss(*labelled_part(*data)) for data in (source, (windows, y))]
         couplings = sorted(self.values_of("B"))
         # With both intercepts at -1 only the true sites start inside the margin.
         coefficients = np.tile(np.diag(RIDGE) - 1, 2)

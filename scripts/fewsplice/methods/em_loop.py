@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from fewsplice.dna import Codes
-from fewsplice.learners.design import Design
+from fewsplice.learners.lookup.design import Design
 from fewsplice.learners.mixing import posteriors
 from fewsplice.learners.ranking import lowest
 from fewsplice.methods.base import UNLABELLED
@@ -81,7 +81,7 @@ class EMClassifier(GridClassifier):
         return self
 
     def _grid_scores(self, windows: Codes, points: Sequence[int]) -> np.ndarray:
-        score = self._scorer(Design(windows, self.features, len(points)))
+        score = self._scorer(Design(windows, self.features))
         return np.array([s for batch in _batches(points) for s in score(self._runs(batch))])
 
     def _runs(self, points: Sequence[int]) -> list[Run]:
@@ -93,7 +93,7 @@ class EMClassifier(GridClassifier):
         self.runs_ = [Run(p["alpha"], p["beta"], kept.index(p["kept"])) for p in self.points_]
         self._rows = np.flatnonzero(y == UNLABELLED)
         if len(self._rows):
-            design = Design(windows[self._rows], self.features, len(self.runs_))
+            design = Design(windows[self._rows], self.features)
             self._iterate(design, decoys_a_round=max(round((y == 0).sum() / (y == 1).sum()), 1))
         else:
             for run in self.runs_:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from fewsplice.dna import Codes
-from fewsplice.learners.design import Design
 from fewsplice.learners.logistic import fit_logistic, standardising_scale
+from fewsplice.learners.lookup.design import Design
 from fewsplice.learners.mixing import mixed_log_odds, posteriors
 from fewsplice.learners.supervised import fit_filtered, labelled_part
 from fewsplice.methods.em_loop import KEPT, MAX_ROUNDS, WEIGHTS, EMClassifier, Run, Scorer

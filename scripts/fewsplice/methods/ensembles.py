@@ -4,7 +4,7 @@ Stanescu and Caragea (2015), An empirical study of ensemble-based semi-supervise
 approaches for imbalanced splice site datasets, BMC Systems Biology.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,12 +12,12 @@ import numpy as np
 from fewsplice.dna import Codes
 from fewsplice.learners.logodds import mean_posterior
 from fewsplice.learners.naive_bayes import NaiveBayesMembers
-from fewsplice.learners.picking import confidences, pick_in_turn, pick_independently
+from fewsplice.learners.picking import pick
 from fewsplice.methods.base import UNLABELLED, SiteClassifier
 from fewsplice.methods.settings import require_choice, require_count
 
-# Windows scored at once, which bounds the memory of `decision_function`.
-_BATCH = 8192
+# Windows scored at once, so that their sums stay in the CPU's cache.
+_BATCH = 3000
 
 
 class Switches(NamedTuple):
@@ -44,10 +44,12 @@ class Ensemble(SiteClassifier):
     variant: str
     rounds: int
     partner = "unsure"
+    augment = "positives"
 
     def check_settings(self) -> None:
         require_choice("variant", self.variant, VARIANTS)
         require_choice("partner", self.partner, ("unsure", "agrees"))
+        require_choice("augment", self.augment, ("positives", "both"))
         require_count("rounds", self.rounds)
 
     def _new_members(self, count: int, learners: Sequence[Sequence[str]]) -> Any:
@@ -62,41 +64,67 @@ class Ensemble(SiteClassifier):
         self.members_.learn(true_sites, 1)
         self.members_.learn(decoys, 0, np.arange(len(decoys)) % count)
 
+        spare = [_others_shares(len(decoys), member, count) for member in range(count)]
         unlabelled = np.flatnonzero(y == UNLABELLED)
         self.rounds_, self.picks_ = min(self.rounds, len(unlabelled)), []
         for first in range(self.rounds_):
-            sample = unlabelled[first :: self.rounds]
-            as_true, as_decoy = self._run_round(windows.take(sample, axis=0))
-            self.picks_.append((sample[as_true], sample[as_decoy]))
+            rows = unlabelled[first :: self.rounds]
+            sample = windows.take(rows, axis=0)
+            picks = self._pick(sample)
+            as_true = self._learn(sample, picks[0], 1)
+            as_decoy = self._learn(sample, picks[1], 0) if len(picks) > 1 else as_true[:0]
+            if self.augment == "both":
+                self._learn(decoys, _one_for_each(picks[0], spare), 0)
+            self.picks_.append((rows[as_true], rows[as_decoy]))
             self.stop_reason_ = "unlabelled windows used up"
 
-    def _run_round(self, sample: Codes) -> list[np.ndarray]:
-        """Pick from the sample and learn. Returns the rows taken as true sites and as decoys."""
+    def _pick(self, sample: Codes) -> np.ndarray:
         switches = VARIANTS[self.variant]
-        labels = (1, 0) if switches.picks_decoys else (1,)
-        unsure_partner = switches.co_training and self.partner == "unsure"
-        confidence = confidences(self.members_.log_odds(sample), labels, unsure_partner)
-        picks = (pick_in_turn if switches.distributed else pick_independently)(confidence)
-        taken = [np.empty(0, np.intp)] * 2
-        for label, of_label in zip(labels, picks, strict=True):
-            rows, owners = of_label[of_label >= 0], np.nonzero(of_label >= 0)[1]
-            union = taken[1 - label] = np.flatnonzero(np.bincount(rows))
-            if switches.distributed:
-                self.members_.learn(sample[rows], label, owners)
-            else:
-                self.members_.learn(sample[union], label)
-        return taken
+        return pick(
+            self.members_.log_odds(sample),
+            decoys=switches.picks_decoys,
+            unsure_partner=switches.co_training and self.partner == "unsure",
+            in_turn=switches.distributed,
+        )
+
+    def _learn(self, windows: Codes, picks: np.ndarray, label: int) -> np.ndarray:
+        """Learn from `2 x members` picks. Returns the rows that any member picked."""
+        places = np.flatnonzero(picks >= 0)
+        rows, owners = picks.take(places), places % picks.shape[1]
+        union = np.flatnonzero(np.bincount(rows))
+        if VARIANTS[self.variant].distributed:
+            self.members_.learn(windows.take(rows, axis=0), label, owners)
+        else:
+            self.members_.learn(windows.take(union, axis=0), label)
+        return union
 
     def _decision_function(self, windows: Codes) -> np.ndarray:
         batches = np.array_split(windows, len(windows) // _BATCH + 1)
         return np.concatenate([self._combine(self._member_scores(batch)) for batch in batches])
 
     def _member_scores(self, windows: Codes) -> np.ndarray:
-        """`windows x classifiers` log-odds; in co-training each view is a classifier."""
-        return np.concatenate(self.members_.log_odds(windows)).T
+        """`classifiers x windows` log-odds; in co-training each view is a classifier."""
+        scores = self.members_.log_odds(windows)
+        learners, members, _ = scores.shape
+        return scores.reshape(learners * members, len(windows))
 
     def _combine(self, member_scores: np.ndarray) -> np.ndarray:
         return mean_posterior(member_scores)
+
+
+def _others_shares(decoys: int, member: int, members: int) -> Iterator[int]:
+    """The labelled decoys that a member was not dealt, starting after its first."""
+    for row in range(member, member + decoys):
+        if row % decoys % members != member:
+            yield row % decoys
+
+
+def _one_for_each(picks: np.ndarray, spare: list[Iterator[int]]) -> np.ndarray:
+    """For each pick, the member's next spare decoy while they last, in the form of `picks`."""
+    decoys = np.full_like(picks, -1)
+    for turn, member in np.argwhere(picks >= 0):
+        decoys[turn, member] = next(spare[member], -1)
+    return decoys
 
 
 class LBE(Ensemble):
@@ -153,13 +181,28 @@ class STEOD(_SelfTraining):
     variant = "STEOD"
 
 
-class CTEPD(_CoTraining):
-    """Co-training; picks true sites only; a member learns from its own picks."""
+class CTEPD(Ensemble):
+    """Co-training; picks true sites only; a member learns from its own picks.
+
+    Step 9 of the paper's Algorithm 4 adds decoys too, where its prose does not. With
+    `augment="both"` a member learns one more labelled decoy for each true site that it picks.
+    """
 
     variant = "CTEPD"
 
+    def __init__(
+        self, rounds: int = 50, partner: str = "unsure", augment: str = "positives"
+    ) -> None:
+        self.rounds = rounds
+        self.partner = partner
+        self.augment = augment
 
-class STEPD(_SelfTraining):
-    """Self-training; picks true sites only; a member learns from its own picks."""
+
+class STEPD(Ensemble):
+    """Self-training; otherwise as CTEPD."""
 
     variant = "STEPD"
+
+    def __init__(self, rounds: int = 50, augment: str = "positives") -> None:
+        self.rounds = rounds
+        self.augment = augment

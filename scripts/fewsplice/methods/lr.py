@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from fewsplice.dna import Codes
-from fewsplice.learners.design import FEATURE_SETS, linear_scores
+from fewsplice.learners.encoding import FEATURE_SETS
+from fewsplice.learners.lookup.design import linear_scores
 from fewsplice.learners.supervised import fit_plain, labelled_part
 from fewsplice.methods.grid import LARGEST_PENALTY, GridClassifier
 from fewsplice.methods.settings import require_choice, require_positive

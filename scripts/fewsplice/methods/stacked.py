@@ -49,11 +49,11 @@ class StackedEnsemble(Ensemble):
         super()._fit(windows, y, source)
 
     def _summaries(self, member_scores: np.ndarray) -> np.ndarray:
-        views = np.hsplit(member_scores, len(self.members_.learners))
-        quantiles = [np.quantile(view, _QUANTILES, axis=1).T for view in views]
+        views = np.vsplit(member_scores, len(self.members_.learners))
+        quantiles = [np.quantile(view, _QUANTILES, axis=0).T for view in views]
         return np.column_stack([super()._combine(member_scores), *quantiles])
 
     def _combine(self, member_scores: np.ndarray) -> np.ndarray:
-        if self.combiner_ is None or not len(member_scores):
+        if self.combiner_ is None or not member_scores.size:
             return super()._combine(member_scores)
         return self.combiner_.decision_function(self._summaries(member_scores))

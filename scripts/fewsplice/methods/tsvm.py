@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from fewsplice.dna import Codes
-from fewsplice.learners.design import linear_scores
+from fewsplice.learners.lookup.design import linear_scores
 from fewsplice.learners.ranking import lowest
 from fewsplice.learners.supervised import labelled_part
 from fewsplice.learners.svm import (
@@ -50,11 +50,11 @@ class TSVM(SiteClassifier):
 
     def _fit(self, windows: Codes, y: np.ndarray, source: Any) -> None:
         known_windows, known = labelled_part(windows, y)
-        labelled = Term(HingeLoss(known_windows, known, fits=1), self.C)
+        labelled = Term(HingeLoss(known_windows, known), self.C)
         coefficients = fit_svm([labelled], RIDGE, np.zeros(COEFFICIENTS))
         hidden = y == UNLABELLED
         if hidden.any() and self.stages:
-            loss = HingeLoss(windows[hidden], y[hidden], fits=self.stages)
+            loss = HingeLoss(windows[hidden], y[hidden])
             coefficients = self._anneal(labelled, loss, known, coefficients)
         self.weights_ = one_hot_weights(coefficients)
 

@@ -3,22 +3,8 @@ import pytest
 from scipy.special import expit, logit
 from sklearn.metrics import average_precision_score
 
-from fewsplice.learners.encoding import kmer_codes
-from fewsplice.learners.kernel import score_windows
 from fewsplice.learners.logodds import mean_posterior
 from fewsplice.learners.metrics import auprc, precision_at_recall
-
-
-@pytest.mark.parametrize(("windows", "models"), [(0, 2), (1, 1), (700, 99)])
-def test_the_kernel_sums_each_positions_row(windows, models):
-    rng = np.random.default_rng(windows)
-    X = rng.integers(0, 4, (windows, 141), dtype=np.uint8)
-    bases, trimers = rng.normal(size=(141, 4, models)), rng.normal(size=(139, 64, models))
-    of_bases = bases[np.arange(141), X].sum(axis=1)
-    of_trimers = trimers[np.arange(139), kmer_codes(X, 3)].sum(axis=1)
-    np.testing.assert_allclose(score_windows(X, bases), of_bases)
-    np.testing.assert_allclose(score_windows(X, trimers), of_trimers)
-    np.testing.assert_allclose(score_windows(X, bases, trimers), of_bases + of_trimers)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -40,6 +26,7 @@ def test_precision_on_the_recall_grid():
 
 def test_the_mean_posterior_is_not_the_mean_log_odds_and_does_not_saturate():
     log_odds = np.array([[-3.0, 1, 4], [900, 1000, 1100], [901, 1000, 1100]])
-    combined = mean_posterior(log_odds)
+    combined = mean_posterior(log_odds.T)
     assert combined[0] == pytest.approx(logit(expit(log_odds[0]).mean()))
     assert combined[2] - combined[1] == pytest.approx(1)
+    np.testing.assert_allclose(mean_posterior(-log_odds.T), -combined)

@@ -5,20 +5,27 @@ the intercept. It factors into a matrix that marks one 4-mer in each block of po
 small one that says which columns each 4-mer holds: 36 or 70 lookups a window, not 141 or 280.
 """
 
+from collections.abc import Callable
 from copy import copy
-from functools import cache, cached_property
+from functools import cache
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from fewsplice.dna import WIDTH, Codes
-from fewsplice.learners.encoding import FEATURE_SETS, VIEW_LENGTH, kmer_codes
-from fewsplice.learners.kernel import BLOCK, score_windows
-
-BLOCK_VALUES = 4**BLOCK
-# Loading compiled code takes half a second, which fewer windows x fits than this do not repay.
-COMPILE_FROM = 80_000
+from fewsplice.learners.encoding import FEATURE_SETS, VIEW_LENGTH
+from fewsplice.learners.lookup.layout import (
+    BASE_ROWS,
+    BLOCK,
+    BLOCK_VALUES,
+    block_codes,
+    codes_for,
+    empty_rows,
+    in_lanes,
+    kernels,
+    room_for,
+)
 
 
 def feature_sizes(features: str) -> np.ndarray:
@@ -29,25 +36,21 @@ def feature_sizes(features: str) -> np.ndarray:
 
 def linear_scores(windows: Codes, features: str, weights: np.ndarray) -> np.ndarray:
     """X·weights for windows that are scored only once, and so need no Design."""
-    bases, trimers = np.split(weights[:-1], [4 * WIDTH])
-    tables = [bases.reshape(WIDTH, 4, -1)]
-    if "3mer" in FEATURE_SETS[features]:
-        tables.append(trimers.reshape(WIDTH - 2, 64, -1))
-    return score_windows(windows, *tables) + weights[-1]
+    codes, room = codes_for(FEATURE_SETS[features], block_codes(windows)), room_for(windows)
+    intercepts = weights[-1].astype(float)
+    scores = np.empty((len(intercepts), len(windows)))
+    for models, table in in_lanes(weights[:-1].astype(float)):
+        kernels.table_sums(codes, table, BASE_ROWS, intercepts[models], room, scores[models])
+    return scores.T
 
 
 class Design:
-    """`fits` is about how many models will be fitted. It changes the speed and never a value."""
-
-    def __init__(self, windows: Codes, features: str, fits: int = 1) -> None:
+    def __init__(self, windows: Codes, features: str) -> None:
         self.features = features
-        self.compiled = len(windows) * fits >= COMPILE_FROM
         self._contents = _block_contents(features)
         self._contents_transposed = self._contents.T
-        padded = np.pad(windows, ((0, 0), (0, BLOCK - 1)))
         blocks = self._contents.shape[0] // BLOCK_VALUES
-        codes = kmer_codes(padded, BLOCK, _block_step(features))[:, :blocks]
-        self._codes = np.ascontiguousarray(codes.T)
+        self._codes = codes_for(FEATURE_SETS[features], block_codes(windows))[:blocks]
 
     def __len__(self) -> int:
         return self._codes.shape[1]
@@ -59,33 +62,29 @@ class Design:
     def subset(self, rows: np.ndarray) -> Self:
         part = copy(self)
         part._codes = self._codes.take(rows, axis=1)
-        vars(part).pop("_marks", None)
         return part
 
     def multiply(self, weights: np.ndarray) -> np.ndarray:
         """X·weights: `columns x models` to `windows x models`."""
-        table = self._contents @ weights
-        if not self.compiled:
-            return self._marks @ table
-        from fewsplice.learners.compiled import gather
-
-        return gather(self._codes, table)
+        return self._run(kernels.gather, self._contents @ weights, len(self))
 
     def column_sums(self, values: np.ndarray) -> np.ndarray:
         """Xᵀ·values: `windows x models` to `columns x models`. The last row is the plain sum."""
-        if not self.compiled:
-            return self._contents_transposed @ (self._marks.T @ values)
-        from fewsplice.learners.compiled import scatter
+        sums = self._run(kernels.scatter, values, self._contents.shape[0])
+        return self._contents_transposed @ sums
 
-        return self._contents_transposed @ scatter(self._codes, values)
-
-    @cached_property
-    def _marks(self) -> csr_array:
-        blocks, windows = self._codes.shape
-        cells = (self._codes.T + np.arange(blocks) * BLOCK_VALUES).ravel()
-        starts = np.arange(windows + 1) * blocks
-        shape = (windows, blocks * BLOCK_VALUES)
-        return csr_array((np.ones(len(cells), np.float32), cells, starts), shape=shape)
+    def _run(self, kernel: Callable[..., None], source: np.ndarray, rows: int) -> np.ndarray:
+        """The kernel's `rows x models` sums of the rows of `source`."""
+        sums = np.zeros((rows, source.shape[1]), source.dtype)
+        if source.shape[1] == 1:
+            kernel(self._codes, source.flatten(), sums[:, 0])
+            return sums
+        for models, group in in_lanes(source):
+            in_group = empty_rows(rows, source.dtype)
+            in_group.fill(0)
+            kernel(self._codes, group, in_group)
+            sums[:, models] = in_group[:, : models.stop - models.start]
+        return sums
 
 
 def _block_step(features: str) -> int:
