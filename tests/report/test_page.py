@@ -72,7 +72,7 @@ def test_the_page_needs_no_other_file(results):
 
 def test_the_page_has_the_published_values_the_caveats_and_the_costs(results):
     page = (results / "report.html").read_text("utf-8")
-    for text in ("(+0.048)", "64.20 (−14.20)", "standardises", "The data are simulated"):
+    for text in ("0.452 (+0.048)", "64.20 (−14.20)", "standardises", "The data are simulated"):
         assert text in page and text in (results / "report.md").read_text("utf-8")
     for text in ("1,234.5", "a_thaliana/genome.fa.gz", "ab" * 32, "p, corrected"):
         assert text in page

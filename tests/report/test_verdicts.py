@@ -1,69 +1,77 @@
 import numpy as np
+import pandas as pd
 import pytest
+from scipy import stats
 
 from fewsplice.report import verdict_tables
+from fewsplice.report.claims import adaptation, ensembles
 from fewsplice.report.claims.adaptation import targets_by_distance
-from fewsplice.report.claims.verdict import LEVEL_WITH, MARGIN, Case, Claim, Side, judge
-from fewsplice.report.published import ALL_ORGANISMS, published
-from fewsplice.report.study import Study
+from fewsplice.report.claims.verdict import LEVEL_WITH, MARGIN, Claim, as_claimed, judge
+from fewsplice.report.published import published
+from fewsplice.report.readings import reading_name, roles
+from fewsplice.report.study import Study, select
 from report import gathered
 from report.gathered import CLASSIFIERS, ENSEMBLES, ORGANISMS
 
-TABLE1, TABLE5_4 = published("ensembles"), published("adaptation")
+TABLE1 = published(Study(gathered.ensembles(folds=1)))
+TABLE5_4 = published(Study(gathered.adaptation(folds=1)))
+CLAIMS = {"ensembles": ensembles.claims, "adaptation": adaptation.claims}
 AGREES = {f"{n}_agrees": {"use": n, "partner": "agrees"} for n in ENSEMBLES if n.startswith("CT")}
 NO_DIFFERENCE = {"E8", "E9", "A12d"}
 
 
+def judged(study):
+    return verdict_tables.on_paper_claims(study, CLAIMS[study.name])
+
+
 def words(study):
-    findings = verdict_tables.on_paper_claims(Study(study))
+    found = judged(Study(study))
     return {
-        condition: {verdict.claim.label: verdict.word for verdict in verdicts}
-        for condition, verdicts in findings.verdicts.items()
+        reading_name(reading): dict.fromkeys((claim.label for claim in found.claims), "not tested")
+        | select(found.verdicts, reading=index).set_index("claim")["word"].to_dict()
+        for index, reading in enumerate(found.readings)
     }
 
 
 def like_table1(turn=lambda value: value, **options):
-    def truth(ratio, method, **_):
-        return turn(TABLE1.auprc["stated", ALL_ORGANISMS, ratio, method][0])
+    values = TABLE1.cells.set_index(["ratio", "method"])["auprc"].to_dict()
 
-    return gathered.ensembles(truth, 1e-4, ratios=TABLE1.axis("ratio"), **options)
+    def truth(ratio, method, **_):
+        return turn(values[ratio, method])
+
+    return gathered.ensembles(truth, 1e-4, ratios=TABLE1.values("ratio"), **options)
 
 
 def like_table5_4(turn=lambda value: value):
+    values = TABLE5_4.cells.set_index(TABLE5_4.names)["auprc"].to_dict()
+
     def truth(target, features, size, method, **_):
-        return turn(TABLE5_4.auprc[target, features, size, method][0])
+        return turn(values[target, features, size, method])
 
     def weight(target):
         return turn(ORGANISMS.index(target) / 5)
 
-    sizes = TABLE5_4.axis("size")
+    sizes = TABLE5_4.values("size")
     return gathered.adaptation(truth, 1e-4, weight, targets=ORGANISMS[1:], sizes=sizes)
 
 
 @pytest.fixture(scope="module")
 def as_published():
-    return {
-        verdict.claim.label: verdict
-        for study in (TABLE1, TABLE5_4)
-        for verdict in verdict_tables.on_paper_claims(study).as_published
-    }
+    return {"E": (TABLE1, judged(TABLE1)), "A": (TABLE5_4, judged(TABLE5_4))}
 
 
 def test_every_comparison_but_one_points_the_claimed_way_in_the_published_tables(as_published):
-    wrong_way = [
-        (label, comparison.subject, comparison.place)
-        for label, verdict in as_published.items()
-        for comparison in verdict.comparisons
-        if not verdict.claim.expects(comparison.estimate.effect)
-    ]
-    assert wrong_way == [("E2", "LBE vs STEO", "1:20")]
-    untested = [label for label, verdict in as_published.items() if not verdict.comparisons]
-    assert untested == ["A11a", "A11b", "A11c"]
+    found = pd.concat(judgement.comparisons for _, judgement in as_published.values())
+    wrong_way = found.loc[~as_claimed(found), ["claim", "subject", "place"]]
+    assert wrong_way.to_numpy().tolist() == [["E2", "LBE vs STEO", "1:20"]]
+    labels = {claim.label for _, judgement in as_published.values() for claim in judgement.claims}
+    assert labels - set(found["claim"]) == {"A11a", "A11b", "A11c"}
 
 
 def test_where_a_published_table_contradicts_a_claim_about_every_case(as_published):
     every_case = ("E1", "E2", "E3", "A12a", "A12b", "A12c")
-    assert {label: verdict_tables.exceptions(as_published[label]) for label in every_case} == {
+    found = {name: verdict_tables.exceptions(*as_published[name[0]], name) for name in every_case}
+    assert found == {
         "E1": [],
         "E2": ["LBE vs STEO at 1:20 (−0.003)"],
         "E3": [],
@@ -74,20 +82,21 @@ def test_where_a_published_table_contradicts_a_claim_about_every_case(as_publish
 
 
 def test_the_margin_is_the_smallest_that_the_published_table_meets(as_published):
-    effects = [case.effect for label in ("E8", "E9") for case in as_published[label].claim.cases]
+    pairs = as_published["E"][1].pairs.query("claim in ['E8', 'E9']")
+    effects = pairs["value"] - pairs["second"]
     assert np.ceil(np.abs(effects).max() * 100) / 100 == MARGIN
 
 
 def test_cells_like_the_published_ones_uphold_the_claims():
     found = words(like_table1())["stated budget, partner unsure"]
-    found |= words(like_table5_4())["this run"]
+    found |= words(like_table5_4())[""]
     assert len(found) == 22
     assert {label: word for label, word in found.items() if word != "holds"} == {"E2": "fails"}
 
 
 def test_cells_with_every_difference_reversed_refute_them():
     found = words(like_table1(lambda value: 1 - value))["stated budget, partner unsure"]
-    found |= words(like_table5_4(lambda value: 1 - value))["this run"]
+    found |= words(like_table5_4(lambda value: 1 - value))[""]
     # The factory's β is always high, and reversing leaves a small difference small.
     assert {label for label, word in found.items() if word != "fails"} == {"A11c", *NO_DIFFERENCE}
 
@@ -129,39 +138,49 @@ def test_each_budget_and_partner_reading_is_judged_on_its_own_cells():
 def test_a_variant_with_other_settings_does_not_stand_in_for_a_papers_method():
     variants = {"short": {"use": "STEPD", "rounds": 5}, "renamed": {"use": "STEOD"}}
     study = gathered.ensembles(methods=["LBE", *variants], variants=variants)
-    assert Study(study).lineup() == {"LBE": "LBE", "STEOD": "renamed"}
-    assert words(study)["stated budget, partner unsure"]["E5"] == "not tested"
+    assert roles(Study(study)) == {"LBE": "LBE", "renamed": "STEOD"}
+    assert words(study)["stated budget"]["E5"] == "not tested"
+
+
+def pairs_of(values, **levels):
+    """Pairs whose differences are `values`, one for each combination of `levels`."""
+    pairs = pd.MultiIndex.from_product(levels.values(), names=levels).to_frame(index=False)
+    pairs = pairs.assign(value=values, second=0, second_organism=pairs["organism"])
+    return pairs.assign(subject="a vs b", repeat=0, test_share=0)
 
 
 def test_repeating_a_case_at_nested_ratios_adds_no_certainty():
-    first, second = (Side("one", folds) for folds in np.random.default_rng(0).random((2, 5)))
-    case = Case("a vs b", "all ratios", "", first, second)
-    once, often = (judge(Claim("", "", [case] * count), 0.1).overall for count in (1, 13))
-    assert often.interval() == pytest.approx(once.interval())
+    values = np.random.default_rng(0).random(5)
+    pairs = pairs_of(values, reading=[0], place=["all"], organism=["one"], fold=range(5))
+    once, often = (judge([Claim("", "", [pairs] * n)], [{}]).verdicts["low"] for n in (1, 13))
+    assert often.item() == pytest.approx(once.item())
 
 
 @pytest.mark.parametrize(("expected", "truth"), [((0, np.inf), 0), (LEVEL_WITH, MARGIN)])
 def test_a_claim_on_its_boundary_is_decided_at_most_one_time_in_twenty(expected, truth):
-    rng = np.random.default_rng(0)
+    values = np.random.default_rng(0).normal(truth, 0.02, 300 * 4 * 3 * 4)
+    pairs = pairs_of(values, reading=range(300), place=range(4), organism=range(3), fold=range(4))
+    found = judge([Claim("", "", [pairs], expected)], [{}] * 300)
+    assert (found.verdicts["word"] != "undecided").mean() <= 0.05
 
-    def decided():
-        cases = [
-            Case(
-                "", str(place), "", Side(name, rng.normal(truth, 0.02, 4)), Side(name, np.zeros(4))
-            )
-            for place in range(4)
-            for name in "abc"
-        ]
-        return judge(Claim("", "", cases, expected), 0).word != "undecided"
 
-    assert np.mean([decided() for _ in range(300)]) <= 0.05
+@pytest.mark.parametrize(("folds", "test_windows"), [(2, 18_700), (6, 6_200)])
+def test_table5_4_corrects_by_its_real_test_fold_over_its_pool(folds, test_windows):
+    study = gathered.adaptation(targets=["t"], sizes=[2500], features=["1mer"], folds=folds)
+    for cell in study["cells"]:
+        cell |= {"test_windows": test_windows, "training_windows": 100_000}
+    scores = pd.DataFrame(study["cells"]).pivot(index="fold", columns="method", values="auprc")
+    gains = scores["da_lr_mix"] - scores["lr_target"]
+    t = gains.mean() / np.sqrt(gains.var() * (1 / folds + test_windows / 100_000))
+    found = select(judged(Study(study)).comparisons, subject="da_lr_mix vs lr_target")
+    assert found["p_corrected"].item() == pytest.approx(2 * stats.t.sf(abs(t), folds - 1))
 
 
 def test_the_thesis_orders_its_own_targets_and_the_config_orders_others():
     known = targets_by_distance(Study(gathered.adaptation(targets=["a_thaliana", "p_pacificus"])))
-    assert known == (["p_pacificus", "a_thaliana"], ["p_pacificus"], ["a_thaliana"], "")
+    assert known == (["p_pacificus", "a_thaliana"], ["p_pacificus"], ["a_thaliana"], [])
     others = targets_by_distance(Study(gathered.adaptation(targets=["z", "a"])))
-    assert others.order == ["z", "a"] and "order in the config" in others.note
+    assert others.order == ["z", "a"] and "order in the config" in others.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -172,8 +191,8 @@ def test_a_new_method_meets_the_best_of_the_papers_and_no_other_newcomer(make, m
     study = make(
         lambda method, **_: scores.get(method, 0.3), 1e-3, methods=(*methods, *list(scores)[1:])
     )
-    (verdicts,) = verdict_tables.on_newcomers(Study(study)).verdicts.values()
-    assert [(v.claim.label, v.word, round(v.overall.effect, 2)) for v in verdicts] == [
+    verdicts = verdict_tables.on_newcomers(Study(study)).verdicts.itertuples()
+    assert [(v.claim, v.word, round(v.effect, 2)) for v in verdicts] == [
         ("motif_em", "holds", 0.1),
         ("weak", "fails", -0.1),
         ("strong", "holds", 0.3),
@@ -184,5 +203,5 @@ def test_a_setting_that_was_not_searched_gives_no_verdict():
     study = gathered.adaptation()
     for cell in study["cells"]:
         cell["grid"] = [point for point in cell["grid"] if point["settings"].get("beta") == 0.8]
-    found = words(study)["this run"]
+    found = words(study)[""]
     assert found["A11a"] == found["A11c"] == "not tested" != found["A11b"]

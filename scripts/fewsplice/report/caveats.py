@@ -27,7 +27,7 @@ def data_kind(study: Study) -> str:
 
 def data_label(study: Study) -> str:
     """A title's words for the data, such as `partial rebuilt data`."""
-    partial = _smaller_sets(study) or _missing_species(study) or study.skipped
+    partial = _smaller_sets(study) or _missing_species(study) or _left_out(study)
     kind = data_kind(study)
     return f"{'partial ' if partial and kind != 'simulated' else ''}{kind} data"
 
@@ -59,16 +59,9 @@ def data_notes(study: Study) -> list[str]:
 
 
 def _left_out(study: Study) -> list[str]:
-    places: dict[tuple[str, str], list[str]] = {}
-    for cell in study.skipped:
-        if study.name == "ensembles":
-            name, place = cell["organism"], f"1:{cell['ratio']}"
-        else:
-            name, place = cell["target"], f"{cell['size']:,} labels"
-        places.setdefault((name, cell["skipped"]), []).append(place)
     return [
-        f"Left out: {species(name)} at {listed(where)} ({reason.removesuffix('.')})"
-        for (name, reason), where in places.items()
+        f"Left out: {name} at {listed(cells['place'])} ({reason.removesuffix('.')})"
+        for (name, reason), cells in study.records.groupby(["species", "skipped"], sort=False)
     ]
 
 

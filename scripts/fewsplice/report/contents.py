@@ -1,21 +1,25 @@
 """What the report says, and in which order: the verdicts first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from types import ModuleType
+from typing import NamedTuple
 
 from fewsplice.report import inventory, table1, table5_4, verdict_tables
 from fewsplice.report.caveats import data_label, data_notes, origin_notes
+from fewsplice.report.claims import adaptation as adaptation_claims
+from fewsplice.report.claims import ensembles as ensembles_claims
+from fewsplice.report.claims.verdict import Judgement
 from fewsplice.report.document import Block, Document, Folded, Section
 from fewsplice.report.figures import adaptation, ensembles
-from fewsplice.report.figures.canvas import house_style
+from fewsplice.report.figures.canvas import Picture, house_style
 from fewsplice.report.figures.logos import logos
 from fewsplice.report.published import published
+from fewsplice.report.readings import readings, roles
 from fewsplice.report.study import Record, Study
 from fewsplice.report.table import Table
-from fewsplice.report.verdict_tables import Findings
-from fewsplice.report.wording import CITATIONS, TABLE_NAMES, listed, species
+from fewsplice.report.wording import listed
 
-_TOPICS = {"ensembles": "Semi-supervised ensembles", "adaptation": "Domain adaptation"}
 _HOW_TO_READ = (
     "A claim is a set of comparisons. It holds if every one is significantly for it, fails if any "
     "is significantly against it, and is otherwise undecided. Under each verdict are the mean "
@@ -23,14 +27,6 @@ _HOW_TO_READ = (
     "and the comparisons' outcomes. A positive effect is in the claim's direction. The last column "
     "checks that direction on the published means."
 )
-_NAMES = {
-    "ensembles": "LBE is the supervised baseline. In the other names, CT is co-training and ST "
-    "self-training; EO picks both classes from the unlabelled data and EP true sites only; with D, "
-    "only the member that picked a window learns from it.",
-    "adaptation": "lr_source and lr_target are logistic regression on one organism. da_lr_mix "
-    "averages the two, and da_lr_prior pulls the target's weights towards the source's. The em_lr "
-    "variants and da_nb (naive Bayes) also learn from unlabelled windows; da_svm couples two SVMs.",
-}
 _TESTS = (
     "Verdicts use Nadeau and Bengio's corrected t-test over folds, with Holm's correction within a "
     "claim (two-tailed, 0.05). Ratios and sizes are nested, so they are averaged within a fold and "
@@ -56,35 +52,51 @@ _NEWCOMERS = (
 _BESIDE = "Under a value are the published one, from other data, and this run's difference."
 
 
-def _with_evidence(findings: Findings, overview: Table) -> list[Block]:
-    tables = [Folded(t.title, [replace(t, title="")]) for t in verdict_tables.evidence(findings)]
+class _Parts(NamedTuple):
+    layout: ModuleType
+    claims: verdict_tables.Claims
+    pictures: Callable[[Study], Iterator[Picture]]
+
+
+_PARTS = {
+    "ensembles": _Parts(table1, ensembles_claims.claims, ensembles.pictures),
+    "adaptation": _Parts(table5_4, adaptation_claims.claims, adaptation.pictures),
+}
+
+
+def _with_evidence(
+    study: Study,
+    ours: Judgement,
+    theirs: Judgement | None,
+    notes: list[str],
+    title: str,
+    caption: str = "",
+) -> list[Block]:
+    overview = verdict_tables.overview(study, ours, theirs)
+    overview = replace(overview, notes=[*overview.notes, *notes], title=title, caption=caption)
+    evidence = verdict_tables.evidence(study, ours, theirs)
+    tables = [Folded(table.title, [replace(table, title="")]) for table in evidence]
     behind = Folded("The comparisons behind these verdicts", [_EVIDENCE, *tables])
     return [overview, behind] if tables else [overview]
 
 
 def _paper_verdicts(study: Study) -> list[Block]:
-    findings = verdict_tables.on_paper_claims(study)
-    if study.name == "ensembles":
-        notes = table1.budget_notes(study)
-        notes += [_PARTNER] if any(map(study.partner, study.roles)) else []
-    else:
-        notes = table5_4.protocol_notes(study)
-    if any(study.methods[name]["settings"].keys() - {"partner"} for name in study.roles):
-        notes.append(
-            f"Some methods ran with changed settings, listed at {TABLE_NAMES[study.name]}."
-        )
-    title = f"{_TOPICS[study.name]}: the claims on {data_label(study)}"
-    caption = f"From {CITATIONS[study.name]}. {_NAMES[study.name]}"
-    return _with_evidence(findings, verdict_tables.overview(findings, title, caption, notes))
+    layout, claims, _ = _PARTS[study.name]
+    ours, theirs = (verdict_tables.on_paper_claims(s, claims) for s in (study, published(study)))
+    notes = layout.protocol_notes(study) + [_PARTNER] * ("partner" in readings(study)[0])
+    if any(study.methods[name]["settings"].keys() - {"partner"} for name in roles(study)):
+        notes.append(f"Some methods ran with changed settings, listed at {study.design.table}.")
+    title = f"{layout.TOPIC}: the claims on {data_label(study)}"
+    caption = f"From {study.design.citation}. {layout.GLOSSARY}"
+    return _with_evidence(study, ours, theirs, notes, title=title, caption=caption)
 
 
 def _newcomer_verdicts(study: Study) -> list[Block]:
     if not study.methods_from("fewsplice", "user"):
         return []
-    findings = verdict_tables.on_newcomers(study)
-    title = f"In {TABLE_NAMES[study.name]}, on {data_label(study)}"
-    overview = verdict_tables.overview(findings, title, "", origin_notes(study))
-    return _with_evidence(findings, overview)
+    title = f"In {study.design.table}, on {data_label(study)}"
+    ours = verdict_tables.on_newcomers(study)
+    return _with_evidence(study, ours, None, origin_notes(study), title=title)
 
 
 def _beside_published(table: Table) -> Table:
@@ -94,31 +106,22 @@ def _beside_published(table: Table) -> Table:
     return replace(table, notes=["No published value matches these cells.", *table.notes])
 
 
-def _results(study: Study) -> Iterator[Block]:
-    theirs = published(study.name)
-    if study.name == "ensembles":
-        yield _beside_published(table1.table(study, beside=theirs))
-        for organism in study.axis("organism"):
-            alone = replace(table1.table(study, organism), title="", notes=())
-            yield Folded(f"{species(organism)} alone", [alone])
-        yield from ensembles.pictures(study)
-    else:
-        yield _beside_published(table5_4.table(study, beside=theirs))
-        caption = f"Mean auPRC in percent, on other data, from {CITATIONS[study.name]}."
-        whole = table5_4.layout(theirs)
-        yield Folded("The published table in full", [replace(whole, caption=caption)])
-        yield from adaptation.pictures(study)
+def _results(study: Study) -> list[Block]:
+    layout, _, pictures = _PARTS[study.name]
+    table = _beside_published(layout.table(study, with_published=True))
+    more = [Folded(title, [found]) for title, found in layout.further_tables(study).items()]
+    return [table, *more, *pictures(study)]
 
 
 def report(studies: Sequence[Study], provenance: Record, usage: dict[str, Record]) -> Document:
     datasets = {name: found for study in studies for name, found in study.datasets.items()}
     warnings = [note for study in studies for note in data_notes(study)[:1]]
     warnings += [
-        f"{TABLE_NAMES[study.name]} has no results. {' '.join(data_notes(study)[1:])}"
+        f"{study.design.table} has no results. {' '.join(data_notes(study)[1:])}"
         for study in studies
-        if not study.groups
+        if study.cells.empty
     ]
-    scored = [study for study in studies if study.groups]
+    scored = [study for study in studies if len(study.cells)]
     verdicts = [block for study in scored for block in _paper_verdicts(study)]
     newcomers = [block for study in scored for block in _newcomer_verdicts(study)]
     costs = [inventory.usage_table(usage)] if usage else []
@@ -130,7 +133,7 @@ def report(studies: Sequence[Study], provenance: Record, usage: dict[str, Record
         sections = [
             Section("verdicts", "Verdicts", [_HOW_TO_READ, *verdicts, _TESTS] if scored else []),
             Section("new-methods", "New methods", [_NEWCOMERS, *newcomers] if newcomers else []),
-            *(Section(s.name, TABLE_NAMES[s.name], list(_results(s))) for s in scored),
+            *(Section(s.name, s.design.table, _results(s)) for s in scored),
             Section("data", "Data", [*data, logos(datasets)]),
             Section(
                 "run", "This run", [*costs, *inventory.run_details(provenance)], page_only=True

@@ -1,14 +1,12 @@
 """Tables as TSV, Markdown and LaTeX. Text is escaped here only, so any name stays text."""
 
-import csv
-import io
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+
+import pandas as pd
 
 from fewsplice.report.table import Cell, Panel, Table
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _WIDEST_PADDING = 24
 # An underscore inside a word is plain text in Markdown, and reads better unescaped.
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])")
@@ -37,14 +35,15 @@ _LATEX_SPECIAL = str.maketrans(
 )
 
 
-def tsv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def tsv(frame: pd.DataFrame, decimals: int) -> str:
+    return frame.apply(_as_text).to_csv(
+        sep="\t", index=False, lineterminator="\n", float_format=f"%.{decimals}f"
+    )
+
+
+def _as_text(column: pd.Series) -> pd.Series:
     """A field that a spreadsheet would run as a formula gets a leading apostrophe."""
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    for row in (columns, *rows):
-        fields = map(str, row)
-        writer.writerow("'" + f if f.lstrip(" ").startswith(_FORMULA_STARTS) else f for f in fields)
-    return text.getvalue()
+    return column.replace(r"^(?= *[-=+@\t\r])", "'", regex=True)
 
 
 def markdown_text(text: str) -> str:

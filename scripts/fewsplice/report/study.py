@@ -1,104 +1,105 @@
-"""A gathered study: its cell records, grouped by everything but the fold."""
+"""A gathered study as one tidy frame: a row for each cell."""
 
-from collections.abc import Iterator
-from functools import cached_property
-from pathlib import Path
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
-import numpy as np
+import pandas as pd
 
-from fewsplice.files import read_json
+from fewsplice.protocol.adaptation import OWN_FEATURES
+from fewsplice.report.wording import species
 
 Record = dict[str, Any]
-Key = tuple[Any, ...]
 
-AXES = {
-    "ensembles": ("budget", "organism", "ratio", "method"),
-    "adaptation": ("target", "features", "size", "method"),
-}
-OWN_FEATURES = "own"
-PARTNERS = ("unsure", "agrees")
+# The columns that tell cells apart. A study has some of them.
+NAMES = ["budget", "organism", "ratio", "features", "size", "method"]
+FOLD = ["fold"]
+# What a record without a score lacks, or one with a score.
+_OPTIONAL = ["skipped", "auprc", "labelled_true_sites", "training_windows", "test_windows"]
+_OPTIONAL += ["chosen", "grid", "rounds", "stop_reason", "picks", "precision"]
+
+
+@dataclass(frozen=True)
+class Design:
+    """All that sets one of the papers' studies apart, for the code that serves both."""
+
+    table: str
+    stem: str
+    citation: str
+    entry: list[str]  # the names of one value in the table
+    axis: str  # the number along which the task gets harder or easier
+    place: str  # how a value of `axis` is written
+    case: str  # how a published value is named, less its method
+    contest: list[str]  # the columns that name where methods compete
+    everywhere: str  # all those places, in words
+
+
+ENSEMBLES = Design(
+    table="Table 1",
+    stem="table1",
+    citation="Stanescu and Caragea, BMC Systems Biology, 2015",
+    entry=["budget", "ratio", "method"],
+    axis="ratio",
+    place="1:{}",
+    case="1:{ratio}",
+    contest=["place"],
+    everywhere="at every ratio",
+)
+ADAPTATION = Design(
+    table="Table 5.4",
+    stem="table5_4",
+    citation="Herndon's thesis on domain adaptation for biological sequences",
+    entry=["organism", "features", "method", "size"],
+    axis="size",
+    place="{:,} labels",
+    case="{species}, {features}, {size:,}",
+    contest=["species", "place"],
+    everywhere="for every target and size",
+)
+_DESIGNS = {"ensembles": ENSEMBLES, "adaptation": ADAPTATION}
 
 
 class Study:
-    """`groups` and `auprc` are keyed by the study's AXES, and leave out what any fold skipped."""
+    """`records` has every cell. `cells` has those of the table's entries that lack no fold."""
 
     def __init__(self, gathered: Record) -> None:
         self.name: str = gathered["study"]
+        self.design = design = _DESIGNS[self.name]
         self.site: str = gathered["site"]
         self.config: Record = gathered["config"]
         self.methods: dict[str, Record] = gathered["methods"]
         self.datasets: dict[str, Record] = gathered["datasets"]
-        self.skipped: list[Record] = [cell for cell in gathered["cells"] if "skipped" in cell]
-        self.groups: dict[Key, list[Record]] = {}
-        incomplete = {self._key(cell) for cell in self.skipped}
-        for cell in gathered["cells"]:
-            if (key := self._key(cell)) not in incomplete:
-                self.groups.setdefault(key, []).append(cell)
-        for folds in self.groups.values():
-            folds.sort(key=lambda cell: cell["fold"])
-        self.auprc = {
-            key: np.array([cell["auprc"] for cell in folds]) for key, folds in self.groups.items()
-        }
 
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        return cls(read_json(path))
+        records = pd.DataFrame(gathered["cells"]).rename(columns={"target": "organism"})
+        records = records.reindex(columns=records.columns.union(_OPTIONAL))
+        records["species"] = records["organism"].map(species)
+        records["place"] = records[design.axis].map(design.place.format)
+        records["test_share"] = records["test_windows"] / records["training_windows"]
+        self.names = [name for name in NAMES if name in records]
+        records["group"] = records.groupby(self.names, sort=False).ngroup()
+        self.records = records.sort_values(["group", *FOLD], ignore_index=True)
 
-    def _key(self, cell: Record) -> Key:
-        return tuple(cell[axis] for axis in AXES[self.name])
+        whole = self.records.groupby(design.entry)["skipped"].transform("count") == 0
+        self.cells = self.records[whole]
+        self.cells = self.in_order(self.cells, self.names)
 
-    def keys(self, **where: Any) -> list[Key]:
-        keys = list(self.groups)
-        for axis, value in where.items():
-            position = AXES[self.name].index(axis)
-            keys = [key for key in keys if key[position] == value]
-        return keys
+    def values(self, name: str) -> list[Any]:
+        """The values that a name takes: numbers ascending, and words in the config's order."""
+        found = self.cells[name].sort_index().unique().tolist()
+        if name == self.design.axis:
+            return sorted(found)
+        return sorted(found, key=lambda value: (name, value) == ("features", OWN_FEATURES))
 
-    def cells(self, **where: Any) -> Iterator[Record]:
-        return (cell for key in self.keys(**where) for cell in self.groups[key])
+    def in_order(self, frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+        def rank(column: pd.Series) -> pd.Series:
+            return column.map({value: n for n, value in enumerate(self.values(column.name))})
 
-    def axis(self, name: str, **where: Any) -> list[Any]:
-        """The values that an axis takes: numbers ascending, names in the config's order."""
-        position = AXES[self.name].index(name)
-        values = list(dict.fromkeys(key[position] for key in self.keys(**where)))
-        return sorted(values) if name in ("ratio", "size") else values
-
-    def mean(self, **where: Any) -> float:
-        """The mean auPRC over folds, then over whatever axes are left open."""
-        return float(np.mean([self.auprc[key].mean() for key in self.keys(**where)]))
+        return frame.sort_values(names, key=rank)
 
     def methods_from(self, *origins: str) -> list[str]:
-        return [name for name in self.axis("method") if self.methods[name]["origin"] in origins]
+        return [name for name, found in self.methods.items() if found["origin"] in origins]
 
-    def partner(self, method: str) -> str | None:
-        """How a co-training method reads the paper's condition on the other view."""
-        entry = self.methods[method]
-        if entry["origin"] == "paper" and entry["use"].startswith("CT"):
-            return str(entry["settings"].get("partner", "unsure"))
-        return None
 
-    def lineup(self, partner: str = "unsure") -> dict[str, str]:
-        """The papers' methods in this study: the name in the paper -> the name in the config.
-
-        A variant stands in for a paper's method only if it changes nothing but `partner`.
-        """
-        lineup: dict[str, str] = {}
-        for name in self.methods_from("paper"):
-            role, settings = self.methods[name]["use"], self.methods[name]["settings"]
-            if self.partner(name) not in (None, partner):
-                continue
-            if name == role or (role not in lineup and set(settings) <= {"partner"}):
-                lineup[role] = name
-        return lineup
-
-    @cached_property
-    def roles(self) -> dict[str, str]:
-        """The name in the config -> the name in the paper, under either reading of `partner`."""
-        return {name: role for partner in PARTNERS for role, name in self.lineup(partner).items()}
-
-    def conditions(self) -> list[tuple[str, str]]:
-        """Each (budget, reading of `partner`) under which the ensembles were run."""
-        readings = {self.partner(name) for name in self.roles}
-        partners = [name for name in PARTNERS if name in readings] or ["unsure"]
-        return [(budget, partner) for budget in self.axis("budget") for partner in partners]
+def select(cells: pd.DataFrame, **names: Any) -> pd.DataFrame:
+    for name, value in names.items():
+        cells = cells[cells[name] == value]
+    return cells

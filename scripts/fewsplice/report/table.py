@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -38,3 +41,12 @@ class Table:
 
 def row_of(*texts: str) -> list[Cell]:
     return [Cell(text) for text in texts]
+
+
+def pivoted(
+    entries: pd.DataFrame, rows: list[str], column: str, columns: list[Any]
+) -> dict[Any, list[Cell]]:
+    """Each row's names -> its `cell` in each of `columns`. Rows keep the entries' order."""
+    grid = entries.pivot(index=rows, columns=column, values="cell")
+    grid = grid.reindex(index=entries.set_index(rows).index.unique(), columns=columns)
+    return {name: [ABSENT if pd.isna(c) else c for c in row] for name, row in grid.iterrows()}

@@ -1,153 +1,116 @@
 """Table 1: the ensembles' mean auPRC by class ratio, tested against LBE."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import replace
 
-import numpy as np
+import pandas as pd
 
-from fewsplice.protocol.statistics import LEVEL, estimate
-from fewsplice.report.caveats import data_kind, data_label, data_notes, method_mark, method_notes
-from fewsplice.report.formats import tsv
-from fewsplice.report.study import Study
-from fewsplice.report.table import ABSENT, Cell, Panel, Table
-from fewsplice.report.wording import CITATIONS, compared, counted, listed, span, species
+from fewsplice.protocol.statistics import LEVEL, estimate, p_value
+from fewsplice.report.caveats import data_label, data_notes, method_mark, method_notes
+from fewsplice.report.claims.verdict import paired
+from fewsplice.report.published import beside, compared
+from fewsplice.report.readings import roles
+from fewsplice.report.study import Study, select
+from fewsplice.report.table import Cell, Panel, Table, pivoted
+from fewsplice.report.wording import counted, listed, span, species
 
+TOPIC = "Semi-supervised ensembles"
+GLOSSARY = (
+    "LBE is the supervised baseline. In the other names, CT is co-training and ST self-training; "
+    "EO picks both classes from the unlabelled data and EP true sites only; with D, only the "
+    "member that picked a window learns from it."
+)
+DECIMALS = 4
 _MARKS_OF_FIVE = {5: "*", 4: "†", 3: "◇"}
 
 
-class Entry(NamedTuple):
-    """`significant` counts the organisms in which the method differs from LBE, either way."""
+def _entries(study: Study, cells: pd.DataFrame) -> pd.DataFrame:
+    """The mean over folds, then over organisms; in how many it differs from LBE; and LBE's."""
+    entry = study.design.entry
+    is_baseline = cells["method"].map(roles(study).get) == "LBE"
+    scores = cells.assign(value=cells["auprc"])
+    pairs = paired(scores[~is_baseline], scores[is_baseline], "method")
+    differences = pairs.assign(value=pairs["value"] - pairs["second"], test_share=0)
+    significant = p_value(estimate(differences, study.names)) < LEVEL
 
-    auprc: float
-    significant: int | None
-    organisms: int
-
-    @property
-    def mark(self) -> str:
-        if self.significant is None:
-            return ""
-        if self.organisms == 5:
-            return _MARKS_OF_FIVE.get(self.significant, "")
-        return f"{self.significant}/{self.organisms}"
-
-
-def entries(study: Study, organisms: list[str]) -> dict[tuple[str, int, str], Entry]:
-    """By (budget, ratio, method): the mean over folds, then over `organisms`."""
-    baseline = study.lineup().get("LBE")
-    found = {}
-    for budget, ratio, method in _places(study):
-        keys = [key for o in organisms if (key := (budget, o, ratio, method)) in study.auprc]
-        if not keys:
-            continue
-        tests = [
-            estimate([study.auprc[key] - study.auprc[against]]).p_value() < LEVEL
-            for key in keys
-            if method != baseline and (against := (*key[:3], baseline)) in study.auprc
-        ]
-        mean = float(np.mean([study.auprc[key].mean() for key in keys]))
-        found[budget, ratio, method] = Entry(mean, sum(tests) if tests else None, len(keys))
-    return found
+    by_organism = cells.groupby(study.names)["auprc"].mean()
+    entries = by_organism.groupby(entry).agg(auprc="mean", organisms="size")
+    entries.insert(1, "significant_organisms", significant.groupby(entry).sum().astype("Int64"))
+    return study.in_order(entries.reset_index(), entry)
 
 
-def _places(study: Study) -> Iterator[tuple[str, int, str]]:
-    methods = study.axis("method")
-    for budget in study.axis("budget"):
-        for ratio in study.axis("ratio", budget=budget):
-            yield from ((budget, ratio, method) for method in methods)
+def summary(study: Study) -> pd.DataFrame:
+    return _entries(study, study.cells)
 
 
-def summary_tsv(study: Study) -> str:
-    data = data_kind(study)
-    return tsv(
-        ("budget", "ratio", "method", "auprc", "significant_organisms", "organisms", "data"),
-        (
-            (*place, f"{auprc:.4f}", "" if significant is None else significant, organisms, data)
-            for place, (auprc, significant, organisms) in entries(
-                study, study.axis("organism")
-            ).items()
-        ),
-    )
+def by_fold(cells: pd.DataFrame) -> pd.DataFrame:
+    return cells[["budget", "organism", "ratio", "fold", "method", "auprc", "labelled_true_sites"]]
 
 
-def cells_tsv(study: Study) -> str:
-    names = ("budget", "organism", "ratio", "fold", "method")
-    data = data_kind(study)
-    return tsv(
-        (*names, "auprc", "labelled_true_sites", "data"),
-        (
-            (*(cell[n] for n in names), f"{cell['auprc']:.6f}", cell["labelled_true_sites"], data)
-            for cell in study.cells()
-        ),
-    )
+def _mark(significant: int, organisms: int) -> str:
+    if pd.isna(significant):
+        return ""
+    return _MARKS_OF_FIVE.get(significant, "") if organisms == 5 else f"{significant}/{organisms}"
 
 
-def table(study: Study, organism: str | None = None, beside: Study | None = None) -> Table:
-    """The paper's layout, one panel a budget: for one organism, or the mean over all.
-
-    `beside` is the published table, to set under each value.
-    """
-    organisms = [organism] if organism else study.axis("organism")
-    found = entries(study, organisms)
-    methods, baseline = study.axis("method"), study.lineup().get("LBE", "")
-    theirs = {key[2:]: folds[0] for key, folds in beside.auprc.items()} if beside else {}
-
-    def cell(budget: str, ratio: int, method: str) -> Cell:
-        entry = found.get((budget, ratio, method))
-        if entry is None:
-            return ABSENT
-        bar = found.get((budget, ratio, baseline), entry)
-        details = compared(entry.auprc, theirs.get((ratio, study.roles.get(method))), 3)
-        above = round(entry.auprc, 3) > round(bar.auprc, 3)
-        return Cell(f"{entry.auprc:.3f}", above, entry.mark, details)
-
-    panels = [
-        Panel(
-            f"Label budget: {budget}",
-            [
-                [Cell(f"1:{ratio}"), *(cell(budget, ratio, method) for method in methods)]
-                for ratio in study.axis("ratio", budget=budget)
-            ],
+def table(study: Study, with_published: bool = False, **where: str) -> Table:
+    """The paper's layout, one panel a budget. `where` may name one organism."""
+    cells, methods = select(study.cells, **where), study.values("method")
+    entries = beside(study, _entries(study, cells))
+    baseline = entries["auprc"].where(entries["method"].map(roles(study).get) == "LBE")
+    entries["bar"] = baseline.groupby([entries["budget"], entries["ratio"]]).transform("max")
+    entries["cell"] = [
+        Cell(
+            f"{entry.auprc:.3f}",
+            bold=round(entry.auprc, 3) > round(entry.bar, 3),
+            mark=_mark(entry.significant_organisms, entry.organisms),
+            details=compared(entry.auprc, entry.published, 3) if with_published else [],
         )
-        for budget in study.axis("budget")
+        for entry in entries.itertuples()
     ]
+    panels = []
+    for budget, found in entries.groupby("budget", sort=False):
+        rows = pivoted(found, ["ratio"], "method", methods)
+        labelled = [[Cell(f"1:{ratio}"), *row] for ratio, row in rows.items()]
+        panels.append(Panel(f"Label budget: {budget}", labelled))
     return Table(
-        f"Semi-supervised ensembles on {data_label(study)}",
+        f"{TOPIC} on {data_label(study)}",
         [Cell("Ratio"), *(Cell(name, mark=method_mark(study, name)) for name in methods)],
         panels,
-        _caption(study, organisms, found),
-        [*data_notes(study), *budget_notes(study), *method_notes(study)],
+        _caption(study, cells["species"].unique().tolist(), entries),
+        [*data_notes(study), *protocol_notes(study), *method_notes(study)],
     )
 
 
-def _caption(study: Study, organisms: list[str], found: dict[tuple[str, int, str], Entry]) -> str:
-    over = f", then over {listed(map(species, organisms))}" if len(organisms) > 1 else ""
-    where = f" of {species(organisms[0])}" if len(organisms) == 1 else ""
+def further_tables(study: Study) -> dict[str, Table]:
+    return {
+        f"{species(name)} alone": replace(table(study, organism=name), title="", notes=())
+        for name in study.values("organism")
+    }
+
+
+def _caption(study: Study, organisms: list[str], entries: pd.DataFrame) -> str:
+    over = f", then over {listed(organisms)}" if len(organisms) > 1 else ""
+    where = f" of {organisms[0]}" if len(organisms) == 1 else ""
     caption = (
-        f"Laid out as Table 1 of {CITATIONS['ensembles']}. Each value is the auPRC for true "
+        f"Laid out as Table 1 of {study.design.citation}. Each value is the auPRC for true "
         f"{study.site}s, by method and by ratio of true sites to decoys: the mean over "
         f"{counted(study.config['folds'], 'fold')}{where}{over}."
     )
-    tested = {entry.organisms for entry in found.values() if entry.significant is not None}
-    if not tested:
+    if entries["significant_organisms"].isna().all():
         return caption
-    keys = ["* is five, † four and ◇ three of five"] if 5 in tested else []
-    keys += ["k/n is k of n"] if tested - {5} else []
+    key = "* is five, † four and ◇ three of five" if len(organisms) == 5 else "k/n is k of n"
     return (
         f"{caption} Bold is above LBE. Marks count the organisms in which a two-tailed paired "
-        f"t-test over folds finds a difference from LBE, in either direction (p < {LEVEL}): "
-        f"{'; '.join(keys)}."
+        f"t-test over folds finds a difference from LBE, in either direction (p < {LEVEL}): {key}."
     )
 
 
-def budget_notes(study: Study) -> list[str]:
+def protocol_notes(study: Study) -> list[str]:
     notes = []
-    for budget in study.axis("budget"):
-        sites = span(cell["labelled_true_sites"] for cell in study.cells(budget=budget))
-        ratio = study.axis("ratio", budget=budget)[-1]
-        shares = [
-            cell["labelled_true_sites"] * (ratio + 1) / cell["training_windows"]
-            for cell in study.cells(budget=budget, ratio=ratio)
-        ]
+    for budget, cells in study.cells.groupby("budget", sort=False):
+        sites, ratio = span(cells["labelled_true_sites"], ",.0f"), cells["ratio"].max()
+        last = select(cells, ratio=ratio)
+        shares = last["labelled_true_sites"] * (ratio + 1) / last["training_windows"]
         used = f"at 1:{ratio}, {span(shares, '.1%')} of the training windows are labelled"
         if budget == "stated":
             notes.append(

@@ -2,118 +2,83 @@
 
 from dataclasses import replace
 
-import numpy as np
+import pandas as pd
 
-from fewsplice.report.caveats import data_kind, data_label, data_notes, method_mark, method_notes
-from fewsplice.report.formats import tsv
-from fewsplice.report.study import OWN_FEATURES, Study
-from fewsplice.report.table import ABSENT, Cell, Panel, Table, row_of
-from fewsplice.report.wording import CITATIONS, assignments, compared, counted, listed, species
+from fewsplice.protocol.adaptation import OWN_FEATURES
+from fewsplice.report.caveats import data_label, data_notes, method_mark, method_notes
+from fewsplice.report.published import beside, compared, published
+from fewsplice.report.study import Study
+from fewsplice.report.table import Cell, Panel, Table, pivoted, row_of
+from fewsplice.report.wording import assignments, counted, listed, species
 
+TOPIC = "Domain adaptation"
+GLOSSARY = (
+    "lr_source and lr_target are logistic regression on one organism. da_lr_mix averages the two, "
+    "and da_lr_prior pulls the target's weights towards the source's. The em_lr variants and da_nb "
+    "(naive Bayes) also learn from unlabelled windows; da_svm couples two SVMs."
+)
+DECIMALS = 2
+_ROW = ["features", "method"]
 _TUNING_NOTES = {
     "validation": "As in the thesis, searched settings were chosen on the unlabelled pool with "
     "its labels, so those methods use far more labels than the size says.",
     "budget": "Searched settings were chosen by cross-validation inside the labelled set; the "
     "thesis chose them on a far larger validation set.",
 }
-SHARED_POOL = (
+_SHARED_POOL = (
     "The folds draw their labels from one pool and share one source set, so their deviation "
     "understates the uncertainty."
 )
 
 
-def rows_of(study: Study, target: str) -> list[tuple[str, str]]:
-    """A target's (features, method) rows; methods with features of their own come last."""
-    feature_sets = sorted(study.axis("features", target=target), key=OWN_FEATURES.__eq__)
-    return [
-        (features, method)
-        for features in feature_sets
-        for method in study.axis("method", target=target, features=features)
-    ]
-
-
-def _percent(folds: np.ndarray) -> tuple[str, str]:
+def _entries(study: Study) -> pd.DataFrame:
     """The mean and the sample standard deviation, which one fold does not have."""
-    return f"{100 * folds.mean():.2f}", f"{100 * folds.std(ddof=1):.2f}" if len(folds) > 1 else ""
+    folds = study.cells.groupby(study.design.entry)["auprc"]
+    entries = 100 * folds.agg(auprc_percent="mean", sd_percent="std")
+    return study.in_order(entries.reset_index(), study.design.entry)
 
 
-def summary_tsv(study: Study) -> str:
-    data = data_kind(study)
-    return tsv(
-        ("target", "features", "method", "size", "auprc_percent", "sd_percent", "data"),
-        (
-            (target, features, method, size, *_percent(folds), data)
-            for target in study.axis("target")
-            for features, method in rows_of(study, target)
-            for size in study.axis("size", target=target)
-            if (folds := study.auprc.get((target, features, size, method))) is not None
-        ),
-    )
+def summary(study: Study) -> pd.DataFrame:
+    return _entries(study).rename(columns={"organism": "target"})
 
 
-def cells_tsv(study: Study) -> str:
-    names = ("target", "features", "method", "size", "fold")
-    data = data_kind(study)
-    return tsv(
-        (*names, "auprc", "chosen_settings", "rounds", "stop_reason", "data"),
-        (
-            (
-                *(cell[name] for name in names),
-                f"{cell['auprc']:.6f}",
-                assignments(cell["chosen"]),
-                cell["rounds"],
-                cell["stop_reason"],
-                data,
-            )
-            for cell in study.cells()
-        ),
-    )
+def by_fold(cells: pd.DataFrame) -> pd.DataFrame:
+    cells = cells.assign(target=cells["organism"], chosen_settings=cells["chosen"].map(assignments))
+    names = ["target", "features", "method", "size", "fold"]
+    return cells[[*names, "auprc", "chosen_settings", "rounds", "stop_reason"]]
 
 
-def _panel(study: Study, target: str, beside: Study | None) -> Panel:
-    theirs = {key: 100 * folds[0] for key, folds in beside.auprc.items()} if beside else {}
-    best = {
-        size: max(float(_percent(study.auprc[k])[0]) for k in study.keys(target=target, size=size))
-        for size in study.axis("size", target=target)
-    }
-
-    def cell(features: str, size: int, method: str) -> Cell:
-        folds = study.auprc.get((target, features, size, method))
-        if folds is None:
-            return ABSENT
-        mean, deviation = _percent(folds)
-        parts = compared(
-            float(mean), theirs.get((target, features, size, study.roles.get(method))), 2
+def _layout(study: Study, with_published: bool = False) -> Table:
+    """The thesis's layout, one panel a target."""
+    entries, sizes = beside(study, _entries(study)), study.values("size")
+    entries["published"] *= 100
+    entries["best"] = entries.groupby(["organism", "size"])["auprc_percent"].transform("max")
+    entries["cell"] = [
+        Cell(
+            f"{entry.auprc_percent:.2f} ± {entry.sd_percent:.2f}".removesuffix(" ± nan"),
+            bold=round(entry.auprc_percent, 2) == round(entry.best, 2),
+            details=compared(entry.auprc_percent, entry.published, 2) if with_published else [],
         )
-        text = f"{mean} ± {deviation}" if deviation else mean
-        return Cell(text, float(mean) == best[size], details=[" ".join(parts)] if parts else [])
-
-    sizes = study.axis("size")
-    rows = [
-        [
-            Cell(features),
-            Cell(method, mark=method_mark(study, method)),
-            *(cell(features, size, method) for size in sizes),
-        ]
-        for features, method in rows_of(study, target)
+        for entry in entries.itertuples()
     ]
-    return Panel(f"Target: {species(target)}", rows)
-
-
-def layout(study: Study, beside: Study | None = None) -> Table:
-    """The thesis's layout, one panel a target. `beside` is the published table, to set under it."""
-    header = row_of("Features", "Method", *(f"{size:,}" for size in study.axis("size")))
-    panels = [_panel(study, target, beside) for target in study.axis("target")]
+    panels = []
+    for target, found in entries.groupby("organism", sort=False):
+        rows = [
+            [Cell(features), Cell(method, mark=method_mark(study, method)), *row]
+            for (features, method), row in pivoted(found, _ROW, "size", sizes).items()
+        ]
+        panels.append(Panel(f"Target: {species(target)}", rows))
+    header = row_of("Features", "Method", *(f"{size:,}" for size in sizes))
     return Table("", header, panels, text_columns=2)
 
 
-def table(study: Study, beside: Study | None = None) -> Table:
+def table(study: Study, with_published: bool = False) -> Table:
     own = " A method with its own features encodes the windows itself."
-    own = own if OWN_FEATURES in study.axis("features") else ""
+    own = own if OWN_FEATURES in study.values("features") else ""
     return replace(
-        layout(study, beside),
-        title=f"Domain adaptation on {data_label(study)}",
-        caption=f"Laid out as Table 5.4 of {CITATIONS['adaptation']}. Each value is the auPRC for "
+        _layout(study, with_published),
+        title=f"{TOPIC} on {data_label(study)}",
+        caption=f"Laid out as Table 5.4 of {study.design.citation}. Each value is the auPRC for "
         f"true {study.site}s in percent, by method and by number of labelled target windows, with "
         f"{species(study.config['source'])} as the source: the mean ± standard deviation over "
         f"{counted(study.config['folds'], 'fold')}. Bold is the best in its column.{own}",
@@ -121,23 +86,28 @@ def table(study: Study, beside: Study | None = None) -> Table:
     )
 
 
+def further_tables(study: Study) -> dict[str, Table]:
+    caption = f"Mean auPRC in percent, on other data, from {study.design.citation}."
+    return {"The published table in full": replace(_layout(published(study)), caption=caption)}
+
+
 def protocol_notes(study: Study) -> list[str]:
-    notes = [SHARED_POOL]
-    if any(cell["chosen"] for cell in study.cells()):
-        notes.insert(0, _TUNING_NOTES[study.config["tuning"]])
-    lone = [c["size"] for c in study.cells() if c["chosen"] and c["labelled_true_sites"] < 2]
-    if lone and study.config["tuning"] == "budget":
-        notes.insert(
-            1,
-            f"With {listed(f'{size:,}' for size in lone)} labels there is one true site to "
-            "cross-validate on, so nothing was searched and each grid's first point was taken.",
+    cells, tuning = study.cells, study.config["tuning"]
+    searched = cells[cells["chosen"].astype(bool)]
+    notes = [_TUNING_NOTES[tuning]] if len(searched) else []
+    lone = searched.loc[searched["labelled_true_sites"] < 2, "size"]
+    if len(lone) and tuning == "budget":
+        notes.append(
+            f"With {listed(lone.map('{:,}'.format))} labels there is one true site to "
+            "cross-validate on, so nothing was searched and each grid's first point was taken."
         )
+    notes.append(_SHARED_POOL)
     uses = {name: study.methods[name]["use"] for name in study.methods_from("paper")}
-    looping = {name for name, use in uses.items() if use.startswith(("em_lr", "da_nb"))}
-    if rounds := [cell["rounds"] for cell in study.cells() if cell["method"] in looping]:
+    looping = [name for name, use in uses.items() if use.startswith(("em_lr", "da_nb"))]
+    if len(rounds := cells.loc[cells["method"].isin(looping), "rounds"]):
         notes.append(
             f"Of the {len(rounds):,} cells of the thesis's EM methods, "
-            f"{sum(count <= 1 for count in rounds):,} stopped after one round."
+            f"{(rounds <= 1).sum():,} stopped after one round."
         )
     if "da_svm" in uses.values():
         notes.append("da_svm is a stand-in for the row that the thesis quotes from another study.")

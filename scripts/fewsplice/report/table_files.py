@@ -1,20 +1,22 @@
-"""The four files that each study's table is written as."""
+"""The files that each study's table is written as."""
 
 from pathlib import Path
 from types import ModuleType
 
-from fewsplice.files import write_text
+from fewsplice.files import read_json, write_text
 from fewsplice.report import formats
+from fewsplice.report.caveats import data_kind
 from fewsplice.report.study import Study
 
 
 def write_table_files(
-    layout: ModuleType, tsv: Path, cells_tsv: Path, markdown: Path, latex: Path, study: Path
+    layout: ModuleType, tsv: Path, cells_tsv: Path, markdown: Path, latex: Path, gathered: Path
 ) -> None:
-    """`layout` is `table1` or `table5_4`, and `study` the gathered study that it lays out."""
-    results = Study.load(study)
-    table = layout.table(results)
-    write_text(tsv, layout.summary_tsv(results))
-    write_text(cells_tsv, layout.cells_tsv(results))
+    """`layout` is `table1` or `table5_4`, and `gathered` the study that it lays out."""
+    study = Study(read_json(gathered))
+    data, table = data_kind(study), layout.table(study)
+    cells = study.cells.sort_index().convert_dtypes()
+    write_text(tsv, formats.tsv(layout.summary(study).assign(data=data), layout.DECIMALS))
+    write_text(cells_tsv, formats.tsv(layout.by_fold(cells).assign(data=data), 6))
     write_text(markdown, formats.markdown(table))
     write_text(latex, formats.latex(table))

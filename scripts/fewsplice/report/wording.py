@@ -11,11 +11,6 @@ SPECIES = {
     "d_melanogaster": "D. melanogaster",
     "a_thaliana": "A. thaliana",
 }
-CITATIONS = {
-    "ensembles": "Stanescu and Caragea, BMC Systems Biology, 2015",
-    "adaptation": "Herndon's thesis on domain adaptation for biological sequences",
-}
-TABLE_NAMES = {"ensembles": "Table 1", "adaptation": "Table 5.4"}
 
 
 def species(dataset: str) -> str:
@@ -42,16 +37,5 @@ def signed(value: float, decimals: int = 3) -> str:
     return f"{value:+z.{decimals}f}".replace("-", "−")
 
 
-def compared(ours: float, published: float | None, decimals: int) -> list[str]:
-    """A cell's details: the published value, and ours less that."""
-    if published is None:
-        return []
-    return [f"{published:.{decimals}f}", f"({signed(round(ours, decimals) - published, decimals)})"]
-
-
 def assignments(settings: Mapping[str, Any]) -> str:
     return ", ".join(f"{name}={value}" for name, value in sorted(settings.items()))
-
-
-def condition_name(budget: str, partner: str) -> str:
-    return f"{budget} budget, partner {partner}"

@@ -17,7 +17,7 @@ def main(
     *studies: Path,
     usage: dict[str, Record],
 ) -> None:
-    document = report([Study.load(path) for path in studies], read_json(provenance), usage)
+    document = report([Study(read_json(path)) for path in studies], read_json(provenance), usage)
     for picture in document.pictures():
         for suffix, content in (("svg", picture.svg), ("png", picture.png)):
             with atomic_path(figures_directory / f"{picture.name}.{suffix}") as temporary:

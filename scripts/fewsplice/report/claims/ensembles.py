@@ -1,10 +1,11 @@
 """What Stanescu and Caragea conclude from Table 1."""
 
 import math
-from collections.abc import Iterable, Iterator
 
-from fewsplice.report.claims.verdict import LEVEL_WITH, MARGIN, Case, Claim, Side
-from fewsplice.report.study import Study
+import pandas as pd
+
+from fewsplice.report.claims.verdict import LEVEL_WITH, MARGIN, Claim, paired, versus
+from fewsplice.report.study import Study, select
 
 # The ratio from which the paper finds a method below LBE.
 _BELOW_FROM = {"CTEO": 20, "STEO": 20, "STEP": 10}
@@ -12,74 +13,54 @@ _PLAIN = ("CTEO", "STEO", "CTEP", "STEP")
 _DISTRIBUTED = tuple(f"{name}D" for name in _PLAIN)
 
 
-def cases_between(
-    study: Study,
-    budget: str,
-    subject: str,
-    place: str,
-    first: tuple[int, str],
-    second: tuple[int, str],
-) -> Iterator[Case]:
-    """One case for each organism that has both (ratio, method) pairs."""
-    for organism in study.axis("organism"):
-        keys = [(budget, organism, *side) for side in (first, second)]
-        if all(key in study.auprc for key in keys):
-            sides = (Side(organism, study.auprc[key]) for key in keys)
-            yield Case(subject, place, f"1:{first[0]}", *sides)
+def claims(study: Study, cells: pd.DataFrame) -> list[Claim]:
+    def at_each(first: str, second: str, low: float = 0, high: float = math.inf) -> pd.DataFrame:
+        pairs = versus(cells, "method", first, second)
+        return pairs[pairs["ratio"].between(low, high)]
 
+    def over_all(first: str, second: str) -> pd.DataFrame:
+        return at_each(first, second).assign(place="all ratios")
 
-def claims(study: Study, budget: str, partner: str) -> list[Claim]:
-    lineup, ratios = study.lineup(partner), study.axis("ratio", budget=budget)
+    def at_mild_ratios(method: str) -> pd.DataFrame:
+        return at_each(method, "LBE", 5, _BELOW_FROM.get(method, 41) - 1)
 
-    def versus(first: str, second: str, at: Iterable[int] | None = None) -> Iterator[Case]:
-        """One comparison at each of the given ratios, or else one over all ratios."""
-        for ratio in ratios if at is None else at:
-            place = "all ratios" if at is None else f"1:{ratio}"
-            sides = ((ratio, lineup.get(role, "")) for role in (first, second))
-            yield from cases_between(study, budget, f"{first} vs {second}", place, *sides)
-
-    def claim(label: str, statement: str, *parts: Iterable[Case], equal: bool = False) -> Claim:
-        cases = [case for part in parts for case in part]
-        if equal:
-            return Claim(label, f"{statement} (within {MARGIN}).", cases, LEVEL_WITH)
-        return Claim(label, f"{statement}.", cases)
-
-    def mild_ratios(method: str) -> list[int]:
-        return [r for r in ratios if 5 <= r <= 40 and r < _BELOW_FROM.get(method, math.inf)]
-
-    def drift_of_baseline(ratio: int) -> Iterator[Case]:
-        sides = ((at, lineup.get("LBE", "")) for at in (ratio, ratios[0]))
-        return cases_between(study, budget, f"LBE vs itself at 1:{ratios[0]}", f"1:{ratio}", *sides)
-
+    baseline, mildest = select(cells, method="LBE"), study.values("ratio")[0]
+    is_mildest = baseline["ratio"] == mildest
+    drift = paired(baseline[~is_mildest], baseline[is_mildest], "ratio")
     return [
-        claim(
+        Claim(
             "E1",
-            "The ensembles beat LBE from 1:5 to 1:40, apart from the exceptions in E2",
-            *(versus(method, "LBE", mild_ratios(method)) for method in _PLAIN + _DISTRIBUTED),
+            "The ensembles beat LBE from 1:5 to 1:40, apart from the exceptions in E2.",
+            [at_mild_ratios(method) for method in _PLAIN + _DISTRIBUTED],
         ),
-        claim(
+        Claim(
             "E2",
-            "CTEO and STEO fall below LBE from 1:20 on, and STEP from 1:10 on",
-            *(
-                versus("LBE", method, [ratio for ratio in ratios if ratio >= start])
-                for method, start in _BELOW_FROM.items()
-            ),
+            "CTEO and STEO fall below LBE from 1:20 on, and STEP from 1:10 on.",
+            [at_each("LBE", method, start) for method, start in _BELOW_FROM.items()],
         ),
-        claim(
+        Claim(
             "E3",
-            "CTEOD, CTEPD and STEPD beat LBE at every ratio",
-            *(versus(method, "LBE", ratios) for method in ("CTEOD", "CTEPD", "STEPD")),
+            "CTEOD, CTEPD and STEPD beat LBE at every ratio.",
+            [at_each(method, "LBE") for method in ("CTEOD", "CTEPD", "STEPD")],
         ),
-        claim("E4", "Each D variant beats its plain twin", *map(versus, _DISTRIBUTED, _PLAIN)),
-        claim("E5", "STEPD beats STEOD", versus("STEPD", "STEOD")),
-        claim(
+        Claim("E4", "Each D variant beats its plain twin.", [over_all(f"{m}D", m) for m in _PLAIN]),
+        Claim("E5", "STEPD beats STEOD.", [over_all("STEPD", "STEOD")]),
+        Claim(
             "E6",
-            "Co-training beats self-training, apart from the exception in E7",
-            *(versus(f"CT{variant}", f"ST{variant}") for variant in ("EP", "EOD", "EPD")),
+            "Co-training beats self-training, apart from the exception in E7.",
+            [over_all(f"CT{variant}", f"ST{variant}") for variant in ("EP", "EOD", "EPD")],
         ),
-        claim("E7", "STEO beats CTEO", versus("STEO", "CTEO")),
-        claim(
-            "E8", "CTEPD equals CTEOD at every ratio", versus("CTEPD", "CTEOD", ratios), equal=True
+        Claim("E7", "STEO beats CTEO.", [over_all("STEO", "CTEO")]),
+        Claim(
+            "E8",
+            f"CTEPD equals CTEOD at every ratio (within {MARGIN}).",
+            [at_each("CTEPD", "CTEOD")],
+            LEVEL_WITH,
         ),
-        claim("E9", "LBE is flat across ratios", *map(drift_of_baseline, ratios[1:]), equal=True),
+        Claim(
+            "E9",
+            f"LBE is flat across ratios (within {MARGIN}).",
+            [drift.assign(subject=f"LBE vs itself at 1:{mildest}")],
+            LEVEL_WITH,
+        ),
     ]

@@ -1,53 +1,26 @@
 """Each method that is not the papers', against the best of theirs in the same run."""
 
-from collections.abc import Iterator
+import pandas as pd
 
-from fewsplice.report.claims.ensembles import cases_between
-from fewsplice.report.claims.verdict import Case, Claim, Side
-from fewsplice.report.study import Study
-from fewsplice.report.wording import species
+from fewsplice.report.claims.verdict import Claim, best_of, paired
+from fewsplice.report.study import Study, select
 
 
-def _by_ratio(study: Study, method: str, budget: str) -> Iterator[Case]:
-    rivals = study.methods_from("paper")
-    for ratio in study.axis("ratio", budget=budget):
-        present = study.axis("method", budget=budget, ratio=ratio)
-        means = {
-            n: study.mean(budget=budget, ratio=ratio, method=n) for n in present if n in rivals
-        }
-        if means:
-            rival = max(means, key=means.__getitem__)
-            sides = (ratio, method), (ratio, rival)
-            yield from cases_between(study, budget, f"{method} vs {rival}", f"1:{ratio}", *sides)
+def _joined(cells: pd.DataFrame, columns: list[str]) -> list[str]:
+    return [", ".join(words) for words in cells[columns].to_numpy()]
 
 
-def _by_target_and_size(study: Study, method: str) -> Iterator[Case]:
-    rivals = study.methods_from("paper")
-    for target, features, size, _ in sorted(
-        study.keys(method=method), key=lambda key: study.axis("target").index(key[0])
-    ):
-        if keys := [key for key in study.keys(target=target, size=size) if key[-1] in rivals]:
-            rival = max(keys, key=lambda key: study.auprc[key].mean())
-            yield Case(
-                f"{method} vs {rival[-1]} ({rival[1]})",
-                f"{species(target)}, {size:,} labels",
-                features,
-                Side(target, study.auprc[target, features, size, method]),
-                Side(target, study.auprc[rival]),
-            )
+def claims(study: Study, cells: pd.DataFrame) -> list[Claim]:
+    design, row = study.design, [name for name in ("method", "features") if name in cells]
+    cells = cells.assign(place=_joined(cells, design.contest))
+    theirs = cells[cells["method"].isin(study.methods_from("paper"))]
+    rivals = best_of(theirs, ["reading", "place"], row)
+    names = rivals[["reading", "place"]].assign(rival=_joined(rivals, row)).drop_duplicates()
 
+    def against_rivals(method: str) -> pd.DataFrame:
+        pairs = paired(select(cells, method=method), rivals, *row).merge(names)
+        return pairs.assign(subject=[f"{method} vs {rival}" for rival in pairs["rival"]])
 
-def claims(study: Study, budget: str = "") -> list[Claim]:
-    """`budget` is for the ensembles only."""
-    by_ratio = study.name == "ensembles"
-    everywhere = "at every ratio" if by_ratio else "for every target and size"
-    return [
-        Claim(
-            method,
-            f"Beats the best of the papers' methods {everywhere}.",
-            list(
-                _by_ratio(study, method, budget) if by_ratio else _by_target_and_size(study, method)
-            ),
-        )
-        for method in study.methods_from("fewsplice", "user")
-    ]
+    statement = f"Beats the best of the papers' methods {design.everywhere}."
+    newcomers = study.methods_from("fewsplice", "user")
+    return [Claim(method, statement, [against_rivals(method)]) for method in newcomers]

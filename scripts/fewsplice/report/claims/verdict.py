@@ -1,124 +1,111 @@
-"""From a claim's cases to its verdict.
+"""From pairs of cells to verdicts.
 
-A case is one pair of values in one organism. A comparison is the mean of some cases, taken fold
-by fold, so that nested ratios or sizes never count as independent samples. A claim says that each
-of its comparisons lies in a range.
+A comparison is the mean difference of the pairs that share a `subject` and a `place`. It is taken
+fold by fold, so that nested ratios or sizes never count as independent samples. A claim says that
+each of its comparisons lies in a range.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from fewsplice.protocol.statistics import LEVEL, Estimate, estimate, holm
+from fewsplice.protocol.statistics import LEVEL, estimate, holm, p_value
+from fewsplice.report.readings import Reading
+from fewsplice.report.study import FOLD, NAMES
 
 # The smallest multiple of 0.01 within which the published Table 1 meets its own two claims of
 # no difference at every ratio. It must never be fitted to a run's results.
 MARGIN = 0.05
 ABOVE = (0.0, math.inf)
 LEVEL_WITH = (-MARGIN, MARGIN)
+OUTCOMES = ["for", "against", "open"]
 
-
-class Side(NamedTuple):
-    """One value a fold. Sides are paired by fold in one organism, and independent otherwise."""
-
-    organism: str
-    folds: np.ndarray
-
-
-class Case(NamedTuple):
-    """Cases with the same `subject` and `place` form one comparison; `where` tells them apart."""
-
-    subject: str
-    place: str
-    where: str
-    first: Side
-    second: Side
-
-    @property
-    def effect(self) -> float:
-        return round(float(self.first.folds.mean() - self.second.folds.mean()), 12)
+_VERDICT = ["claim", "reading"]
+_COMPARISON = [*_VERDICT, "subject", "place"]
 
 
 @dataclass(frozen=True)
 class Claim:
     label: str
     statement: str
-    cases: Sequence[Case]
+    pairs: Sequence[pd.DataFrame]
     expected: tuple[float, float] = ABOVE
     notes: Sequence[str] = ()
 
-    def expects(self, effect: float) -> bool:
-        return self.expected[0] < effect < self.expected[1]
-
 
 @dataclass(frozen=True)
-class Comparison:
-    """`outcome` is `for`, `against` or `open`, by the corrected test after Holm's adjustment."""
+class Judgement:
+    """In each frame, `claim` is a label and `reading` a position in `readings`.
 
-    subject: str
-    place: str
-    first: float
-    second: float
-    estimate: Estimate
-    p_paired: float
-    p_corrected: float
-    p_holm: float
-    outcome: str
+    A claim with no pairs under a reading has no row for it: it was not tested.
+    """
 
-
-@dataclass(frozen=True)
-class Verdict:
-    """`overall` is the mean effect over all the claim's cases, if it has any."""
-
-    claim: Claim
-    overall: Estimate | None
-    comparisons: Sequence[Comparison]
-
-    def count(self, outcome: str) -> int:
-        return sum(comparison.outcome == outcome for comparison in self.comparisons)
-
-    @property
-    def word(self) -> str:
-        if not self.comparisons:
-            return "not tested"
-        if self.count("against"):
-            return "fails"
-        return "undecided" if self.count("open") else "holds"
+    claims: Sequence[Claim]
+    readings: Sequence[Reading]
+    pairs: pd.DataFrame
+    comparisons: pd.DataFrame
+    verdicts: pd.DataFrame
 
 
-def _mean_effect(cases: Sequence[Case], test_to_training: float) -> Estimate:
-    by_organism: dict[str, np.ndarray] = {}
-    for case in cases:
-        for sign, (organism, folds) in ((1, case.first), (-1, case.second)):
-            by_organism[organism] = by_organism.get(organism, 0) + sign * folds / len(cases)
-    return estimate(by_organism.values(), test_to_training)
+def paired(first: pd.DataFrame, second: pd.DataFrame, *apart: str) -> pd.DataFrame:
+    """`first`, with the `value` of the cell in `second` that differs only in the names `apart`."""
+    shared = [name for name in ["reading", *NAMES, *FOLD] if name in first and name not in apart]
+    others = second[shared].assign(second=second["value"], second_organism=second["organism"])
+    return first.merge(others, on=shared)
 
 
-def judge(claim: Claim, test_to_training: float) -> Verdict:
-    groups: dict[tuple[str, str], list[Case]] = {}
-    for case in claim.cases:
-        groups.setdefault((case.subject, case.place), []).append(case)
-    estimates = [_mean_effect(cases, test_to_training) for cases in groups.values()]
-    p_values = [found.p_value_for_range(*claim.expected) for found in estimates]
-    comparisons = []
-    for (name, cases), found, p_corrected, p_holm in zip(
-        groups.items(), estimates, p_values, holm(p_values), strict=True
-    ):
-        side = "for" if claim.expects(found.effect) else "against"
-        comparisons.append(
-            Comparison(
-                *name,
-                first=float(np.mean([case.first.folds.mean() for case in cases])),
-                second=float(np.mean([case.second.folds.mean() for case in cases])),
-                estimate=found,
-                p_paired=_mean_effect(cases, 0).p_value_for_range(*claim.expected),
-                p_corrected=p_corrected,
-                p_holm=p_holm,
-                outcome=side if p_holm < LEVEL else "open",
-            )
-        )
-    overall = _mean_effect(claim.cases, test_to_training) if claim.cases else None
-    return Verdict(claim, overall, comparisons)
+def versus(
+    cells: pd.DataFrame, name: str, first: Any, second: Any, spell: Callable[[Any], str] = str
+) -> pd.DataFrame:
+    """The pairs in which `name` is `first` and `second`."""
+    pairs = paired(cells[cells[name] == first], cells[cells[name] == second], name)
+    return pairs.assign(subject=f"{spell(first)} vs {spell(second)}")
+
+
+def best_of(cells: pd.DataFrame, within: list[str], among: list[str]) -> pd.DataFrame:
+    """For each group `within`, the cells of whichever of `among` has the highest mean."""
+    means = cells.groupby([*within, *among], sort=False, as_index=False)["value"].mean()
+    best = means.loc[means.groupby(within)["value"].idxmax()]
+    return cells.merge(best[[*within, *among]])
+
+
+def _terms(pairs: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """What each fold of each organism adds to its group's mean difference."""
+    cases = pairs.groupby([*by, *FOLD])["value"].transform("size")
+    first = pairs.assign(value=pairs["value"] / cases)
+    second = pairs.assign(value=-pairs["second"] / cases, organism=pairs["second_organism"])
+    folds = pd.concat([first, second]).groupby([*by, "organism", *FOLD], sort=False)
+    return folds.agg({"value": "sum", "test_share": "mean"}).reset_index()
+
+
+def judge(claims: Sequence[Claim], readings: Sequence[Reading]) -> Judgement:
+    pairs = pd.concat(
+        part.assign(claim=claim.label, floor=claim.expected[0], ceiling=claim.expected[1])
+        for claim in claims
+        for part in claim.pairs
+    ).reset_index(drop=True)
+    terms = _terms(pairs, _COMPARISON)
+    means = pairs.groupby(_COMPARISON)[["value", "second"]].mean()
+    ends = pairs.groupby(_COMPARISON)[["floor", "ceiling"]].first()
+    found = estimate(terms, _COMPARISON).join([means, ends])
+    plain = estimate(terms.assign(test_share=0), _COMPARISON)
+    found["p_paired"] = p_value(plain, found["floor"], found["ceiling"])
+    found["p_corrected"] = p_value(found, found["floor"], found["ceiling"])
+    found["p_holm"] = found.groupby(_VERDICT)["p_corrected"].transform(holm)
+    side = np.where(as_claimed(found), "for", "against")
+    found["outcome"] = np.where(found["p_holm"] < LEVEL, side, "open")
+
+    verdicts = estimate(_terms(pairs, _VERDICT), _VERDICT)
+    for outcome in OUTCOMES:
+        verdicts[outcome] = (found["outcome"] == outcome).groupby(_VERDICT).sum()
+    decided = [verdicts["against"] > 0, verdicts["open"] == 0]
+    verdicts["word"] = np.select(decided, ["fails", "holds"], "undecided")
+    return Judgement(claims, readings, pairs, found.reset_index(), verdicts.reset_index())
+
+
+def as_claimed(found: pd.DataFrame) -> pd.Series:
+    return found["effect"].between(found["floor"], found["ceiling"], "neither")

@@ -3,48 +3,34 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import EngFormatter
 
+from fewsplice.protocol.adaptation import OWN_FEATURES
 from fewsplice.report.caveats import data_label
-from fewsplice.report.figures.canvas import (
-    RED,
-    LinePanel,
-    Picture,
-    finish,
-    legend_name,
-    line_figure,
-    panel_grid,
-)
+from fewsplice.report.figures.canvas import RED, Picture, finish, line_figure, panel_grid
 from fewsplice.report.figures.precision import precision_recall
-from fewsplice.report.study import OWN_FEATURES, Key, Record, Study
+from fewsplice.report.study import FOLD, Study, select
 from fewsplice.report.wording import species
 
 
-def _feature_sets(study: Study) -> list[str]:
-    return [name for name in study.axis("features") if name != OWN_FEATURES] or [OWN_FEATURES]
-
-
-def _keys(study: Study, features: str, **where: object) -> list[Key]:
+def _by_features(study: Study) -> dict[str, pd.DataFrame]:
     """A method with features of its own is shown beside every feature set."""
-    return [key for key in study.keys(**where) if key[1] in (features, OWN_FEATURES)]
-
-
-def _learning_panel(study: Study, target: str, features: str) -> LinePanel:
-    lines: dict[str, tuple[list[int], list[float]]] = {}
-    for key in sorted(_keys(study, features, target=target), key=lambda key: key[2]):
-        sizes, means = lines.setdefault(legend_name(study, key[-1]), ([], []))
-        sizes.append(key[2])
-        means.append(100 * study.auprc[key].mean())
-    return LinePanel(f"{species(target)}\n{features}", lines)
+    cells = study.cells
+    names = [name for name in study.values("features") if name != OWN_FEATURES] or [OWN_FEATURES]
+    return {name: cells[cells["features"].isin([name, OWN_FEATURES])] for name in names}
 
 
 def learning_curves(study: Study) -> Picture:
-    targets, sizes = study.axis("target"), study.axis("size")
-    panels = [_learning_panel(study, t, name) for name in _feature_sets(study) for t in targets]
-    columns = min(len(targets), 4)
-    figure = line_figure(study, panels, columns, "Labelled windows", "auPRC (%)")
+    cells = pd.concat(
+        found.assign(panel=found["species"] + f"\n{features}", x=found["size"], y=found["auprc"])
+        for features, found in _by_features(study).items()
+    )
+    points = 100 * cells.groupby(["panel", "method", "x"], sort=False)["y"].mean()
+    columns, sizes = min(len(study.values("organism")), 4), study.values("size")
+    figure = line_figure(study, points.reset_index(), columns, "Labelled windows", "auPRC (%)")
     for axes in figure.axes:
         axes.set_xscale("log")
         axes.set_xlim(sizes[0] / 1.2, sizes[-1] * 1.2)
@@ -59,16 +45,10 @@ def learning_curves(study: Study) -> Picture:
     )
 
 
-def _draw_grid(axes: Axes, folds: list[Record]) -> None:
-    points = [point["settings"] for point in folds[0]["grid"]]
-    alphas, betas = (sorted({point[name] for point in points}) for name in ("alpha", "beta"))
-    best = np.zeros((len(folds), len(betas), len(alphas)))
-    for fold, cell in enumerate(folds):
-        for point in cell["grid"]:
-            row, column = point["settings"]["beta"], point["settings"]["alpha"]
-            at = fold, betas.index(row), alphas.index(column)
-            best[at] = max(best[at], 100 * point["auprc"])
-    means = best.mean(axis=0)
+def _draw_grid(axes: Axes, points: pd.DataFrame) -> None:
+    best = points.groupby([*FOLD, "beta", "alpha"], as_index=False)["auprc"].max()
+    grid = 100 * best.pivot_table("auprc", "beta", "alpha")
+    means, betas, alphas = grid.to_numpy(), grid.index, grid.columns
     # At least one point of range, so that colour does not dramatise a flat grid.
     low = min(means.min(), means.max() - 1)
     axes.pcolormesh(means, cmap="Blues", vmin=low, vmax=means.max())
@@ -84,25 +64,27 @@ def _draw_grid(axes: Axes, folds: list[Record]) -> None:
     axes.tick_params(length=0)
 
 
+def _has_both(grid: list[dict]) -> bool:
+    return bool(grid) and {"alpha", "beta"} <= grid[0]["settings"].keys()
+
+
 def alpha_beta_grid(study: Study) -> Iterator[Picture]:
     """Nothing, if no method searched both settings."""
-    searched = [
-        key
-        for key, (cell, *_) in study.groups.items()
-        if cell["grid"] and {"alpha", "beta"} <= set(cell["grid"][0]["settings"])
-    ]
-    if not searched:
+    searched = study.cells[study.cells["grid"].map(_has_both)]
+    if searched.empty:
         return
-    _, features, _, method = min(searched, key=lambda key: study.roles.get(key[-1]) != "em_lr_both")
-    shown = [key for key in study.keys(features=features, method=method) if key in searched]
-    targets = dict.fromkeys(key[0] for key in shown)
-    by_target = [sorted(key for key in shown if key[0] == target) for target in targets]
-    ends = (0, -1) if len(shown) > len(targets) else (0,)
-    keys = [found[end] for end in ends for found in by_target]
-    figure, all_axes = panel_grid(len(keys), max(2, min(len(by_target), 4)), 1.9, 0.3)
-    for axes, key in zip(all_axes, keys, strict=True):
-        _draw_grid(axes, study.groups[key])
-        axes.set_title(f"{species(key[0])}\n{key[2]:,} labels")
+    first = searched.loc[(searched["method"] == "em_lr_both").idxmax()]
+    features, method = first["features"], first["method"]
+    cells = select(searched, features=features, method=method).explode("grid", ignore_index=True)
+    tried = pd.DataFrame(point["settings"] | {"auprc": point["auprc"]} for point in cells["grid"])
+    points = cells[["organism", "place", "size", *FOLD]].join(tried)
+    sizes = points.groupby("organism")["size"]
+    ends = pd.concat(points[points["size"] == sizes.transform(end)] for end in ("min", "max"))
+    panels = ends.groupby(["organism", "place"], sort=False)
+    figure, all_axes = panel_grid(len(panels), max(2, min(len(sizes), 4)), 1.9, 0.3)
+    for axes, ((target, place), found) in zip(all_axes, panels, strict=True):
+        _draw_grid(axes, found)
+        axes.set_title(f"{species(target)}\n{place}")
     yield finish(
         figure,
         "alpha_beta_grid",
@@ -118,6 +100,6 @@ def alpha_beta_grid(study: Study) -> Iterator[Picture]:
 def pictures(study: Study) -> Iterator[Picture]:
     yield learning_curves(study)
     yield from alpha_beta_grid(study)
-    features, size = _feature_sets(study)[0], study.axis("size")[0]
-    keys = {name: _keys(study, features, target=name, size=size) for name in study.axis("target")}
-    yield precision_recall(study, keys, f"with {size:,} labels", f"{features} features")
+    features, cells = next(iter(_by_features(study).items()))
+    fewest = select(cells, size=cells["size"].min())
+    yield precision_recall(study, fewest, f"{features} features")

@@ -1,20 +1,19 @@
 """What all figures share: size, type, panels, each method's look, and the files."""
 
 import io
-from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import cycle
-from typing import Any, NamedTuple
+from typing import Any
 
 import matplotlib
-import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from numpy.typing import ArrayLike
 
 from fewsplice.report.caveats import method_mark
+from fewsplice.report.readings import roles
 from fewsplice.report.study import Study
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
@@ -78,29 +77,23 @@ class Picture:
     png: bytes
 
 
-class LinePanel(NamedTuple):
-    """`lines` maps a legend entry to its x and y values; `chance` is drawn as a dotted level."""
-
-    title: str
-    lines: Mapping[str, tuple[ArrayLike, ArrayLike]]
-    chance: float | None = None
-
-
 def house_style() -> AbstractContextManager[None]:
     return matplotlib.rc_context(_SETTINGS)
 
 
-def legend_name(study: Study, method: str) -> str:
-    """One entry serves a method under both readings of `partner`, which get separate panels."""
-    return study.roles.get(method) or f"{method} {method_mark(study, method)}".rstrip()
+def _legend(study: Study) -> dict[str, str]:
+    """One entry serves a paper's method under all readings, which get separate panels."""
+    marked = {name: f"{name} {method_mark(study, name)}".rstrip() for name in study.methods}
+    return marked | roles(study)
 
 
-def looks(study: Study) -> dict[str, tuple[str, str, str]]:
-    spare = cycle(_SPARE_LOOKS)
-    return {
-        legend_name(study, method): _LOOKS.get(study.roles.get(method) or method) or next(spare)
-        for method in study.axis("method")
+def _looks(study: Study) -> dict[str, tuple[str, str, str]]:
+    spare, role_of = cycle(_SPARE_LOOKS), roles(study)
+    own = {
+        entry: _LOOKS.get(role_of.get(name, name)) or next(spare)
+        for name, entry in _legend(study).items()
     }
+    return _LOOKS | own
 
 
 def panel_grid(
@@ -116,25 +109,28 @@ def panel_grid(
 
 def line_figure(
     study: Study,
-    panels: Sequence[LinePanel],
+    points: pd.DataFrame,
     columns: int,
     x_label: str,
     y_label: str,
     one_scale: bool = True,
 ) -> Figure:
-    """Panels with one legend below, by default on one y scale from 0."""
+    """A line of `x` and `y` for each `method` in each `panel`, by default on one y scale from 0."""
+    panels = points.groupby("panel", sort=False)
+    columns = min(columns, len(panels))
     figure, all_axes = panel_grid(len(panels), columns, max(1.7, 2.7 - len(panels) / 10), 0.9)
-    look_of = dict(_LOOKS) | looks(study)
+    legend, look_of = _legend(study), _looks(study)
     handles: dict[str, Line2D] = {}
-    for index, (axes, panel) in enumerate(zip(all_axes, panels, strict=True)):
-        for name, (x, y) in panel.lines.items():
+    for index, (axes, (title, panel)) in enumerate(zip(all_axes, panels, strict=True)):
+        for method, found in panel.sort_values("x").groupby("method", sort=False):
+            name = legend.get(method, method)
             colour, line, marker = look_of[name]
-            (handles[name],) = axes.plot(x, y, color=colour, linestyle=line, marker=marker)
-            handles[name].set_markevery(1 + np.size(x) // 14 * 3)
+            (handles[name],) = axes.plot(found["x"], found["y"], c=colour, ls=line, marker=marker)
+            handles[name].set_markevery(1 + len(found) // 14 * 3)
             handles[name].set_zorder(3 if colour == BLACK else 2)  # baselines stay in sight
-        if panel.chance is not None:
-            axes.axhline(panel.chance, color=GREY, linestyle=":")
-        axes.set_title(panel.title)
+        if "chance" in panel:
+            axes.axhline(panel["chance"].iloc[0], color=GREY, linestyle=":")
+        axes.set_title(title)
         axes.grid(axis="y", color="0.92", linewidth=0.6)
         axes.tick_params(labelleft=index % columns == 0 or not one_scale)
         if index % columns == 0:
