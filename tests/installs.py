@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,16 @@ def folder(tmp_path):
 def test_the_demo(fewsplice, folder):
     assert "motif_em" in call(fewsplice, "demo", cwd=folder)
     assert (folder / "demo/results/report.html").exists()
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 13), reason="some lower bounds have no such wheel")
+def test_the_lower_bounds_install_together_and_work(folder):
+    declared = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["dependencies"]
+    lowest = [requirement.replace(">=", "==") for requirement in declared]
+    call(sys.executable, "-m", "venv", "env", cwd=folder)
+    call(folder / "env/bin/python", "-m", "pip", "install", CHECKOUT, *lowest, cwd=folder)
+    fewsplice = folder / "env/bin/fewsplice"
+    assert "motif_em" in call(fewsplice, "demo", "--configfile", "small.yaml", cwd=folder)
 
 
 @pytest.mark.skipif(not shutil.which("sbatch"), reason="needs SLURM: see tests/local-slurm")
