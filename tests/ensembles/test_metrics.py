@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 from scipy.special import expit, logit
-from sklearn.metrics import average_precision_score
+from sklearn.metrics import auc, average_precision_score, precision_recall_curve
 
 from fewsplice.learners.logodds import mean_posterior
-from fewsplice.learners.metrics import auprc, precision_at_recall
+from fewsplice.learners.metrics import auprc, precision_at_recall, trapezoid_auprc
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -13,6 +13,15 @@ def test_auprc_is_scikit_learns_average_precision(seed):
     labels = np.r_[1, rng.random(200) < 0.1].astype(int)
     scores = (rng.normal(size=201) + labels).round(seed % 3)
     assert auprc(labels, scores) == pytest.approx(average_precision_score(labels, scores))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_trapezoid_area_is_that_of_scikit_learns_curve(seed):
+    rng = np.random.default_rng(seed)
+    labels = np.r_[1, rng.random(200) < 0.1].astype(int)
+    scores = (rng.normal(size=201) + labels).clip(0, 1).round(seed % 3)
+    precision, recall, _ = precision_recall_curve(labels, scores)
+    assert trapezoid_auprc(labels, scores) == pytest.approx(auc(recall, precision))
 
 
 def test_tied_scores_earn_the_base_rate():

@@ -24,6 +24,18 @@ def auprc(labels: np.ndarray, scores: np.ndarray) -> float:
     return float(_precision_by_true_site(labels, scores).mean())
 
 
+def trapezoid_auprc(labels: np.ndarray, scores: np.ndarray) -> float:
+    """The area under straight lines between the curve's points, from recall 0 at precision 1.
+
+    It flatters tied scores, and is recorded only as another reading of the published Table 1.
+    """
+    order = np.argsort(-scores, kind="stable")
+    last_of_tie = np.append(np.flatnonzero(np.diff(scores[order])), len(scores) - 1)
+    found = np.cumsum(labels[order] == 1)[last_of_tie]
+    precision, recall = found / (last_of_tie + 1), found / found[-1]
+    return float(np.trapezoid(np.append(1, precision), np.append(0, recall)))
+
+
 def precision_at_recall(labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """The precision where recall first reaches each point of RECALL_GRID."""
     precision = _precision_by_true_site(labels, scores)

@@ -6,7 +6,7 @@ import numpy as np
 
 from fewsplice.dna import Codes
 from fewsplice.errors import InputError
-from fewsplice.protocol.splits import LABELLED, TEST, UNLABELLED, UNUSED
+from fewsplice.protocol.splits import Role, repeat_names
 from fewsplice.seeding import rng_for
 
 SOURCE_TRUE_SITES = 1000
@@ -29,7 +29,14 @@ def load_source(windows: Path, labels: Path) -> tuple[Codes, np.ndarray]:
 
 
 def split_target(
-    labels: np.ndarray, *, target: str, size: int, folds: int, imbalance: int, seed: int
+    labels: np.ndarray,
+    *,
+    target: str,
+    size: int,
+    folds: int,
+    imbalance: int,
+    seed: int,
+    repeat: int = 0,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows in an order that mixes the classes, and each row's role in each fold.
 
@@ -49,19 +56,21 @@ def split_target(
     # Some of each class must stay unlabelled: there is nothing else to learn from or validate on.
     supplied = labelled_true < pooled and 0 < labelled_decoys < pooled * imbalance
 
-    roles = np.full((len(labels), folds), UNUSED, np.uint8)
-    # Each class is in random order already.
+    roles = np.full((len(labels), folds), Role.UNUSED, np.uint8)
+    again = repeat_names(repeat)
     for name, rows, per_true_site, wanted in (
         ("true sites", true_sites, 1, labelled_true),
         ("decoys", decoys, imbalance, labelled_decoys),
     ):
+        if repeat:  # the first takes the data set's own order, which is random already
+            rows = rng_for(seed, "adaptation", "pool", name, target, *again).permutation(rows)
         pool, rest = np.split(rows, [pooled * per_true_site])
-        roles[pool] = UNLABELLED
+        roles[pool] = Role.UNLABELLED
         for fold in range(folds):
-            roles[rest[fold * tested * per_true_site :][: tested * per_true_site], fold] = TEST
+            roles[rest[fold * tested * per_true_site :][: tested * per_true_site], fold] = Role.TEST
             if supplied:
                 # Seeded without the size, so that a fold's labelled sets nest.
-                rng = rng_for(seed, "adaptation", "labelled", name, target, fold)
-                roles[rng.permutation(pool)[:wanted], fold] = LABELLED
-    order = rng_for(seed, "adaptation", "order", target).permutation(len(labels))
+                rng = rng_for(seed, "adaptation", "labelled", name, target, fold, *again)
+                roles[rng.permutation(pool)[:wanted], fold] = Role.LABELLED
+    order = rng_for(seed, "adaptation", "order", target, *again).permutation(len(labels))
     return order, roles[order]

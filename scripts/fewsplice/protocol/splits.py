@@ -1,5 +1,6 @@
 """A stored split: which rows of a data set are labelled, unlabelled or tested in each fold."""
 
+from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,7 +8,12 @@ import numpy as np
 
 from fewsplice.files import save_array
 
-LABELLED, UNLABELLED, TEST, UNUSED = range(4)
+
+class Role(IntEnum):
+    LABELLED = 0
+    UNLABELLED = 1
+    TEST = 2
+    UNUSED = 3
 
 
 class Split(NamedTuple):
@@ -18,6 +24,11 @@ class Split(NamedTuple):
     test: np.ndarray
 
 
+def repeat_names(repeat: int) -> tuple[str | int, ...]:
+    """What a repeat adds to the names of its random streams. The first adds nothing."""
+    return ("repeat", repeat) if repeat else ()
+
+
 def save_splits(path: Path, rows: np.ndarray, roles: np.ndarray) -> None:
     """Store `rows`, already shuffled across classes, with their `rows x folds` roles."""
     table = np.empty(len(rows), [("row", "<i4"), ("roles", "u1", (roles.shape[1],))])
@@ -26,7 +37,10 @@ def save_splits(path: Path, rows: np.ndarray, roles: np.ndarray) -> None:
 
 
 def split_of(rows: np.ndarray, roles: np.ndarray, fold: int) -> Split:
-    return Split(*(rows[roles[:, fold] == role] for role in (LABELLED, UNLABELLED, TEST)))
+    role = roles[:, fold]
+    return Split(
+        rows[role == Role.LABELLED], rows[role == Role.UNLABELLED], rows[role == Role.TEST]
+    )
 
 
 def load_split(path: Path, fold: int) -> Split:

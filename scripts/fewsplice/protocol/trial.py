@@ -7,7 +7,8 @@ import numpy as np
 
 from fewsplice.dna import Codes
 from fewsplice.errors import InputError
-from fewsplice.learners.metrics import auprc, precision_at_recall
+from fewsplice.learners.logodds import probability
+from fewsplice.learners.metrics import auprc, precision_at_recall, trapezoid_auprc
 from fewsplice.protocol.splits import Split, load_split
 
 
@@ -30,19 +31,25 @@ class Trial:
         return cls(mapped, np.load(labels), load_split(splits, fold))
 
     def judge(self, method: Any) -> dict[str, Any]:
-        """The cell record of a fitted method, less the cell's names."""
+        """The cell record of a fitted method, less the cell's names. Leaves its `scores` here."""
+        if -1 in list(getattr(method, "classes_", ())):
+            raise InputError("the method took -1, which means unlabelled, for a third class")
         if hasattr(method, "decision_function"):
-            scores = np.asarray(method.decision_function(self.X_test))
+            scores = np.asarray(method.decision_function(self.X_test), dtype=float)
+            posteriors = probability(scores)
         else:
-            scores = np.asarray(method.predict_proba(self.X_test))[:, -1]
+            scores = posteriors = np.asarray(method.predict_proba(self.X_test), dtype=float)[:, -1]
         if scores.shape != self._test_labels.shape:
             raise InputError(
                 f"the method must give one score a window, not an array of shape {scores.shape}; "
                 "does it take -1, which means unlabelled, for a third class?"
             )
+        self.scores = scores
         settings = method.get_params(deep=False) if hasattr(method, "get_params") else {}
         return {
             "auprc": auprc(self._test_labels, scores),
+            "auprc_trapezoid_labels": trapezoid_auprc(self._test_labels, 1.0 * (posteriors > 0.5)),
+            "auprc_trapezoid_posteriors": trapezoid_auprc(self._test_labels, posteriors),
             "labelled_true_sites": self._labelled_true_sites,
             "training_windows": len(self.X),
             "test_windows": len(self.X_test),

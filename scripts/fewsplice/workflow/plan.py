@@ -98,6 +98,7 @@ class Plan:
             also=method.code,
             unkeyed={"location": method.location},
             **cell,
+            repeat=0,
             method=method.name,
             settings=method.settings,
             random_state=int(digest([self.config["seed"], cell])[:7], 16),
