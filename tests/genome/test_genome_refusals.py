@@ -2,6 +2,8 @@
 
 import bz2
 import gzip
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +11,7 @@ from fewsplice.errors import InputError
 from fewsplice.genome import fasta
 from fewsplice.genome.bed import write_sites
 from fewsplice.genome.reading import MAX_LINE_LENGTH
+from fewsplice.genome.writing import open_output
 
 PAGE = "<!DOCTYPE html>\n<html><body>404</body></html>\n"
 ENDLESS = "A" * (MAX_LINE_LENGTH + 1)
@@ -18,6 +21,21 @@ def damaged(text):
     packed = bytearray(gzip.compress(text.encode()))
     packed[20:40] = bytes(20)
     return bytes(packed)
+
+
+def archived(base, form):
+    """The genome in an archive, which is made beside the test's folder."""
+    base.files()
+    name = base.folder.with_name(f"{base.folder.name}-archive")
+    return Path(shutil.make_archive(name, form, base.folder, "genome.fa")).read_bytes()
+
+
+def bgzf_without_its_end(base):
+    with open_output(base.folder / "whole.gz") as file:
+        file.write(base.gff.encode())
+    content = (base.folder / "whole.gz").read_bytes()
+    (base.folder / "whole.gz").unlink()
+    return content[:-28]
 
 
 # name: (the genome and the annotation, None for the plain one; the message)
@@ -47,6 +65,11 @@ CASES = {
     "name twice": (lambda b: (b.fasta * 2, None), "genome.fa.*'c1' occurs twice"),
     "no name": (lambda b: (">\nACGT\n", None), "no name"),
     "binary": (lambda b: (bytes(100), None), "binary"),
+    "2bit": (lambda b: (b"\x43\x27\x41\x1a" + bytes(40), None), "2bit file.*twoBitToFa"),
+    "zip": (lambda b: (archived(b, "zip"), None), "zip archive.*unzip"),
+    "tar": (lambda b: (None, archived(b, "tar")), "tar archive.*tar -xf"),
+    "tar.gz": (lambda b: (archived(b, "gztar"), None), "tar archive"),
+    "bgzip that was stopped": (lambda b: (None, bgzf_without_its_end(b)), "gff3.*truncated"),
     "utf-16": (lambda b: (None, b.gff.encode("utf-16")), "UTF-16"),
     "cut row": (lambda b: (None, b.gff + "c1\ttest\texon\t6"), "line 5.*cut short"),
     "bad number": (lambda b: (None, b.gff + b.exons(at=[("6e2", 700)])), "line 5: '6e2'"),

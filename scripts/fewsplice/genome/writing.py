@@ -82,7 +82,8 @@ class _BgzfWriter(io.BufferedIOBase):
     def __init__(self, path: Path) -> None:
         from pysam import BGZFile  # slow to import, and only this format needs it
 
-        path.open("ab").close()  # pysam does not check that it could open the file
+        if not path.exists():
+            path.touch()  # pysam crashes on a file that it cannot open
         # Level 1 is the fastest. htslib cannot take an absolute path for a URL.
         self._file = BGZFile(str(path.absolute()), "wb1", None)  # type: ignore[arg-type]
 
