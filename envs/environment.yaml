@@ -16,7 +16,6 @@ dependencies:
       - numpy==2.4.6
       - optax==0.2.9
       - pandas==3.1.2
-      - pooch==1.9.0
       - pysam==0.24.1
       - pyyaml==6.0.5
       - requests==2.34.2
