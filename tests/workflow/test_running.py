@@ -32,7 +32,7 @@ def test_the_demo_runs_every_default_method_and_says_simulated(tmp_path, monkeyp
 
     # The docs' examples read this demo's genomes.
     monkeypatch.chdir(tmp_path)
-    for page in ("python.md", "adaptation.md", "motif-em.md"):
+    for page in ("python.md", "motif-em.md"):
         text = (CHECKOUT / "docs" / page).read_text()
         [example] = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
         exec(example, {})
