@@ -31,8 +31,9 @@ from benchmarks.measure import (
     time_call,
     time_command,
 )
+from fewsplice.annotate.formats import FORMATS
 from fewsplice.annotate.model import SpliceModel
-from fewsplice.annotate.scan import DEFAULT_THRESHOLD, scan
+from fewsplice.annotate.scan import scan
 from fewsplice.dna import SITE_KINDS
 from fewsplice.genome.blocks import STRANDS, cut_windows, find_candidates, read_blocks
 from fewsplice.genome.fasta import read_contigs
@@ -63,7 +64,7 @@ def baseline_speed(genome: Path, annotation: Path, folder: Path) -> float:
                 for kind, model in models.items():
                     for batch in np.array_split(find_candidates(codes, kind), 20):
                         scores = model.predict_proba(cut_windows(codes, batch, kind))[:, 1]
-                        kept = scores >= DEFAULT_THRESHOLD
+                        kept = scores >= FORMATS["bed"].threshold
                         _, starts = block.locate(block.forward(batch[kept], strand))
                         file.writelines(
                             f"piece\t{at}\t{at + 2}\t{kind}\t{round(1000 * p)}\t"

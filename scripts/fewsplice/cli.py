@@ -17,6 +17,7 @@ COMMANDS = {
     "sites": "list the true sites and decoys of an annotated genome",
     "train": "learn acceptor and donor models from a whole or partial annotation",
     "scan": "score every AG and GT of a genome",
+    "introns": "score the introns of an annotation or a junction file",
     "evaluate": "measure a model against an annotation",
 }
 

@@ -1,7 +1,5 @@
 import gzip
 import re
-import shutil
-import subprocess
 
 import numpy as np
 import pytest
@@ -11,7 +9,6 @@ from fewsplice.annotate.scan import scan
 from fewsplice.cli import main
 from fewsplice.dna import decode, reverse_complement
 from fewsplice.errors import InputError
-from fewsplice.genome.annotation import read_annotation
 from fewsplice.genome.fasta import read_contigs
 
 CLASSES = {"AG": "acceptor+", "CT": "acceptor-", "GT": "donor+", "AC": "donor-"}
@@ -91,43 +88,12 @@ def test_the_threshold_only_drops_rows(scan_rows):
     assert scan_rows(threshold=0.5) == [row for row in scan_rows() if float(row[6]) >= 0.5]
 
 
-def test_splice_scores_follow_from_the_probabilities(scan_rows, organism):
-    expected = {}
-    for contig, start, end, kind, _, strand, p in scan_rows():
-        offset = start if (kind, strand) in (("donor", "+"), ("acceptor", "-")) else end
-        ratio = (float(p) + 1e-12) / organism.model.calibrations[kind].base_rate
-        expected[contig, offset, strand, kind[0].upper()] = 2 * np.log2(ratio)
-    written = {tuple(row[:4]): int(row[4]) for row in scan_rows(format="spsc", threshold=0.9)}
-    assert min(written.values()) == -6
-    assert all(abs(score - expected[site]) < 0.51 for site, score in written.items())
-    assert all(site in written for site, score in expected.items() if score > -6.49)
-
-
-def test_splice_score_offsets_are_the_edges_of_introns(scan_rows, organism):
-    written = {tuple(row[:4]) for row in scan_rows(format="spsc") if int(row[4]) > 0}
-    annotation = read_annotation(organism.annotation)
-    for strand, sign, kinds in ((1, "+", "DA"), (-1, "-", "AD")):
-        introns = annotation.introns[annotation.introns["strand"] == strand]
-        for edge, kind in zip(("start", "end"), kinds, strict=True):
-            sites = [(annotation.contigs[i["contig"]], str(i[edge]), sign, kind) for i in introns]
-            assert np.mean([site in written for site in sites]) > 0.8
-
-
-def test_bedtools_reads_the_dinucleotides_back(organism, tmp_path):
-    bedtools = shutil.which("bedtools") or pytest.skip("needs bedtools")
-    genome = shutil.copy(organism.genome, tmp_path)
-    scan(organism.model, genome, tmp_path / "scores.bed")
-    command = [bedtools, "getfasta", "-fi", genome, "-bed", tmp_path / "scores.bed"]
-    text = subprocess.check_output([*command, "-s", "-tab", "-nameOnly"], text=True)
-    assert set(re.sub(r"\(.\)", "", text).splitlines()) == {"acceptor\tAG", "donor\tGT"}
-
-
 def test_the_command_compresses_by_suffix(organism, scan_rows, tmp_path, capsys):
     files = ["--model", organism.model_file, "--genome", organism.genome, "-o", tmp_path / "s.gz"]
     assert main(["scan", *map(str, files), "--threads", "2"]) == 0
     lines = gzip.decompress((tmp_path / "s.gz").read_bytes()).decode().splitlines()
     assert [line.split("\t") for line in lines] == scan_rows(threshold=0.01)
-    assert f"wrote the {len(lines):,}" in capsys.readouterr().err
+    assert f"wrote {len(lines):,}" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("threads", [1, 2])

@@ -6,8 +6,9 @@ from argparse import ArgumentParser, Namespace
 
 from tqdm import tqdm
 
+from fewsplice.annotate.formats import FORMATS
 from fewsplice.annotate.model import SpliceModel
-from fewsplice.annotate.scan import DEFAULT_THRESHOLD, FORMATS, LEAST_SPLICE_SCORE, scan
+from fewsplice.annotate.scan import least_probability, scan
 from fewsplice.commands.options import add_genome, add_model, add_output, add_threads
 
 
@@ -18,14 +19,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--format",
         choices=FORMATS,
         default="bed",
-        help="bed (default), or spsc for the --spsc option of minimap2 and miniprot",
+        help="; ".join(f"{name}: {each.summary}" for name, each in FORMATS.items())
+        + " (default: bed)",
     )
     parser.add_argument(
         "--threshold",
         type=float,
-        default=DEFAULT_THRESHOLD,
         metavar="P",
-        help="the least probability written as BED; 0 writes every site (default: %(default)s)",
+        help=f"the least probability written; 0 writes every site (default: {_thresholds()})",
     )
     add_threads(parser)
     add_output(parser, "a suffix such as .gz compresses it; - for stdout")
@@ -47,14 +48,11 @@ def run(args: Namespace) -> None:
             inputs=[args.model],
         )
     gc.freeze()  # or Python spends 0.1 s sweeping numba's objects as it exits
-    kept = (
-        f"a probability of {args.threshold:g} or more (--threshold)"
-        if args.format == "bed"
-        else f"a score of {LEAST_SPLICE_SCORE} or more"
-    )
+    least = least_probability(args.format, args.threshold)
+    kept = f" with a probability of {least:g} or more (--threshold)" if least else ""
     print(
         f"scored {counts['candidates']:,} candidates in {counts['bases']:,} bases; "
-        f"wrote the {counts['written']:,} with {kept}",
+        f"wrote {counts['written']:,}{kept}",
         file=sys.stderr,
     )
 
@@ -66,3 +64,7 @@ def _expected_bases(model: SpliceModel, args: Namespace) -> int | None:
     if size == trained_on.get("bytes"):
         return model.origin.get("counts", {}).get("bases")
     return None if args.genome.suffix in (".gz", ".bgz", ".bz2", ".xz", ".zst") else size
+
+
+def _thresholds() -> str:
+    return ", ".join(f"{name} {each.threshold}" for name, each in FORMATS.items() if each.threshold)
