@@ -3,7 +3,7 @@
 import logging
 import re
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from urllib.parse import unquote
@@ -36,12 +36,13 @@ _TYPES = {
     _GENE: "gene",
 }
 # What each attribute names. TCS_ID is MetaEuk's, transcriptId JGI's; the capitals are GFF2's.
+_ID, _PARENT, _TRANSCRIPT_ID, _GENE_ID, _NAME = range(5)
 _ROLES = {
-    **dict.fromkeys(["Parent", "parent"], "parent"),
-    **dict.fromkeys(["ID", "TCS_ID", "CDS"], "id"),
-    **dict.fromkeys(["transcript_id", "Transcript", "mRNA", "transcriptId"], "transcript"),
-    **dict.fromkeys(["gene_id", "locus_tag"], "gene"),
-    "name": "name",
+    **dict.fromkeys(["Parent", "parent"], _PARENT),
+    **dict.fromkeys(["ID", "TCS_ID", "CDS"], _ID),
+    **dict.fromkeys(["transcript_id", "Transcript", "mRNA", "transcriptId"], _TRANSCRIPT_ID),
+    **dict.fromkeys(["gene_id", "locus_tag"], _GENE_ID),
+    "name": _NAME,
 }
 _ATTRIBUTE = re.compile(rf'; *({"|".join(_ROLES)})[ =]+("[^"]*"(?:,"[^"]*")*|[^;]*)')
 _BARE_NAME = re.compile(r"\s*([^\s;=.][^\s;=]*);?\s*")
@@ -54,7 +55,7 @@ class GffReader:
     def __init__(self, rows: Rows, sources: Collection[str] | None) -> None:
         self.rows = rows
         self.sources = sources
-        self.rows_by_source: Counter[str] = Counter()
+        self.rows_by_source: dict[str, int] = defaultdict(int)
         self.ignored_types: Counter[str] = Counter()
         self.circular_contigs: set[str] = set()
         self.trans_spliced: set[str] = set()
@@ -66,6 +67,7 @@ class GffReader:
         self._exon: tuple[str, list[Label]] = ("", [])
 
     def __iter__(self) -> Iterator[Feature]:
+        integer = self.rows.integer
         for number, cells in self.rows:
             if len(cells) < 8:
                 raise self.rows.cut_short(cells, 8, number)
@@ -82,13 +84,15 @@ class GffReader:
                 self.rows_by_source[source] += 1
             if self.sources and source not in self.sources:
                 continue
-            contig, strand, start, end = self._place(cells, number)
+            contig, strand = contig_of(cells), STRAND_OF_SIGN.get(cells[6].strip(), 0)
+            start, end = integer(cells[3], number) - 1, integer(cells[4], number)
             labels, product = self._labels(attributes, part, (contig, start, end), number)
             if part == _GENE:
                 continue
             if "trans-splicing" in attributes and _TRANS_SPLICED.search(attributes):
                 self.trans_spliced.update(label[0] or label[2] for label in labels)
-            self.rows_without_transcript += not labels and part in (EXON, CDS)
+            if not labels and part in (EXON, CDS):
+                self.rows_without_transcript += 1
             for label in labels:
                 yield contig, strand, label, part, start, end, number, product
 
@@ -99,8 +103,9 @@ class GffReader:
         if not chosen and self.sources and self.rows_by_source:
             return
         for number, cells in chosen or rows:
-            contig, strand, start, end = self._place(cells, number)
-            yield contig, strand, NO_LABEL, INTRON, start, end, number, 0
+            first, last = (self.rows.integer(cell, number) for cell in cells[3:5])
+            strand = STRAND_OF_SIGN.get(cells[6].strip(), 0)
+            yield contig_of(cells), strand, NO_LABEL, INTRON, first - 1, last, number, 0
 
     def report_sources(self) -> None:
         """`sources` lists those that may be used, so any one of them is enough."""
@@ -132,19 +137,13 @@ class GffReader:
         if "Is_circular=true" in attributes:
             self.circular_contigs.add(contig_of(cells))
 
-    def _place(self, cells: list[str], number: int) -> tuple[str, int, int, int]:
-        start, end = self.rows.integer(cells[3], number) - 1, self.rows.integer(cells[4], number)
-        return contig_of(cells), STRAND_OF_SIGN.get(cells[6].strip(), 0), start, end
-
     def _labels(
         self, attributes: str, part: int, place: tuple[str, int, int], number: int
     ) -> tuple[list[Label], int]:
         """A label for each transcript that the row belongs to, and its product's checksum."""
-        names = _names_in(attributes)
-        own, parents = names.get("id", ""), names.get("parent", "")
-        transcript, gene = names.get("transcript", ""), names.get("gene", "")
+        own, parents, transcript, gene, name = _names_in(attributes)
         # `name` may be the exon's own, so it tells no transcripts apart.
-        loose_gene = gene or names.get("name", "")
+        loose_gene = gene or name
         labels: list[Label]
         if part in (TRANSCRIPT, _GENE):
             label = (own or transcript or f"line {number}", "" if own else gene, loose_gene)
@@ -153,7 +152,7 @@ class GffReader:
         if parents and parents == self._exon[0] and part != EXON:
             labels = self._exon[1]
         elif parents:
-            labels = [(_clean(name), transcript, loose_gene) for name in parents.split(",")]
+            labels = _parent_labels(parents, transcript, loose_gene)
         elif transcript or loose_gene:
             labels = [(transcript, gene if transcript else "", loose_gene)]
         elif self._under_heading(*place):
@@ -176,18 +175,21 @@ def _part_of(row_type: str) -> int | None:
     return next((part for part, names in _TYPES.items() if re.fullmatch(names, name)), None)
 
 
-def _names_in(attributes: str) -> dict[str, str]:
-    """The first value of each role. A bare word, as in GFF1, is a transcript's name."""
-    names = {}
-    for key, value in reversed(_ATTRIBUTE.findall(";" + attributes)):
-        if value := value.strip(' "'):
-            role = _ROLES[key]
-            names[role] = unquote(value) if role == "id" and "%" in value else value
-    if not names and (bare := _BARE_NAME.fullmatch(attributes)):
-        names["transcript"] = bare[1]
+# A transcript's rows mostly come together, and repeat its names.
+@lru_cache
+def _names_in(attributes: str) -> list[str]:
+    """The first value in each role, or "". A bare word, as in GFF1, is a transcript's name."""
+    names = [""] * 5
+    for key, value in _ATTRIBUTE.findall(";" + attributes):
+        role = _ROLES[key]
+        names[role] = names[role] or value.strip(' "')
+    if "%" in names[_ID]:
+        names[_ID] = unquote(names[_ID])
+    if not any(names) and (bare := _BARE_NAME.fullmatch(attributes)):
+        names[_TRANSCRIPT_ID] = bare[1]
     return names
 
 
-def _clean(parent: str) -> str:
-    parent = parent.strip(' "')
-    return unquote(parent) if "%" in parent else parent
+@lru_cache
+def _parent_labels(parents: str, transcript: str, gene: str) -> list[Label]:
+    return [(unquote(parent.strip(' "')), transcript, gene) for parent in parents.split(",")]

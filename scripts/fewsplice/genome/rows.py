@@ -103,7 +103,7 @@ def contig_of(cells: list[str]) -> str:
 
 
 def _cells(line: str) -> list[str]:
-    """None for a comment, a FASTA header, or a line for a genome browser."""
+    """No cells for a comment, a FASTA header, or a line for a genome browser."""
     if line.startswith(("#", '"#', ">", "track ", "browser ")):
         return []
     cells = line.split("\t")
@@ -113,7 +113,7 @@ def _cells(line: str) -> list[str]:
         cells = line.split()
         if len(cells) > 9 and not cells[2].isdecimal():
             cells = line.split(maxsplit=8)
-    if line.startswith('"') or '\t"' in line or line.endswith('"'):
+    if '"' in line and (line[0] == '"' or '\t"' in line or line[-1] == '"'):
         return [_unquoted(cell) for cell in cells]
     return cells
 
