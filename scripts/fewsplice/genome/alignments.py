@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import Counter
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +16,7 @@ from fewsplice.genome.reading import FilePath, open_bytes
 # spliced over either of its ends: in a deep library, alignment errors recur too. A firm read is
 # mapped to one place, and has LEAST_ANCHOR bases on both sides.
 LEAST_READS = 2
-LEAST_SHARE = 0.05
+LEAST_SHARE = 0.1
 LEAST_ANCHOR = 8
 LEAST_QUALITY = 10
 
@@ -27,9 +27,10 @@ _OPTIONS = [
     # Flag, contig, position, quality and CIGAR. With no bases asked for, htslib never looks for
     # a CRAM file's reference, on the disk or on the network.
     b"required_fields=0x3e",
-    # Not unmapped, secondary, failed or duplicate, and spliced. htslib tests it faster than Python.
-    b'filter=!(flag & 0x704) && cigar =~ "N"',
+    # Most reads are too simple to be spliced, and never reach Python.
+    b"filter=ncigar > 2",
 ]
+_UNMAPPED_SECONDARY_FAILED_OR_DUPLICATE = 0x704
 
 
 def is_alignment_file(path: FilePath) -> bool:
@@ -56,11 +57,11 @@ def read_junctions(path: FilePath, min_reads: int | None) -> tuple[list[str], In
     return [references[i] for i in used], junctions, int(np.sum(~kept))
 
 
-def _count_reads(path: FilePath, firm: bool) -> tuple[list[str], Counter[tuple[int, int, int]]]:
+def _count_reads(path: FilePath, firm: bool) -> tuple[list[str], dict[tuple[int, int, int], int]]:
     import pysam  # slow to import, and only these formats need it
 
     least_quality, least_anchor = (LEAST_QUALITY, LEAST_ANCHOR) if firm else (0, 0)
-    reads: Counter[tuple[int, int, int]] = Counter()
+    reads: dict[tuple[int, int, int], int] = defaultdict(int)
     gaps_of: dict[str, list[tuple[int, int, bool]]] = {}
     verbosity = pysam.set_verbosity(0)
     try:
@@ -72,6 +73,8 @@ def _count_reads(path: FilePath, firm: bool) -> tuple[list[str], Counter[tuple[i
                 raise OSError("it is truncated")
             for read in file:
                 cigar = read.cigarstring or ""
+                if "N" not in cigar or read.flag & _UNMAPPED_SECONDARY_FAILED_OR_DUPLICATE:
+                    continue
                 if (gaps := gaps_of.get(cigar)) is None:
                     if len(gaps_of) > 100_000:  # long reads share no CIGAR
                         gaps_of.clear()
