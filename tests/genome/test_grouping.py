@@ -48,9 +48,7 @@ TWO_ISOFORMS = {
         + b.exons('gene_id "b"; transcript_id "t1";', at=ALTERNATIVE)
     ),
     "a shared exon names its first transcript": lambda b: (
-        b.row("mRNA", 201, 500, "ID=t1")
-        + b.row("mRNA", 201, 500, "ID=t2")
-        + b.row("exon", 201, 300, "Parent=t1,t2;transcript_id=t1")
+        b.row("exon", 201, 300, "Parent=t1,t2;transcript_id=t1")
         + b.row("exon", 401, 500, "Parent=t1;transcript_id=t1")
         + b.row("exon", 431, 500, "Parent=t2;transcript_id=t2")
     ),
@@ -58,6 +56,24 @@ TWO_ISOFORMS = {
         b.exons("Parent=r1;transcript_id=NM_1")
         + b.exons("Parent=r1", kind="CDS")
         + b.exons("Parent=r2", at=ALTERNATIVE)
+    ),
+    "one exon lacks its Parent": lambda b: (
+        b.row("exon", 201, 300, "Parent=r1;transcript_id=NM_1")
+        + b.row("exon", 401, 500, "ID=e2;transcript_id=NM_1")
+        + b.exons("Parent=r2;transcript_id=NM_2", at=ALTERNATIVE)
+    ),
+    "gtf with a leftover Parent": lambda b: (
+        b.exons('transcript_id "t1"; Parent "g";')
+        + b.exons('transcript_id "t2"; Parent "g";', at=ALTERNATIVE)
+        + b.row("mRNA", 201, 500, 'ID "g";')
+    ),
+    "a transcript named as its gene": lambda b: (
+        b.exons('gene_id "g"; transcript_id "g";')
+        + b.exons('gene_id "g"; transcript_id "g.2";', at=ALTERNATIVE)
+    ),
+    "bed rows of one name, from pandas": lambda b: (
+        "c1\t200.0\t500.0\t2\t0.0\t+\t200.0\t500.0\t0.0\t2.0\t100,100\t0,200\n"
+        "c1\t200.0\t500.0\t2\t0.0\t+\t200.0\t500.0\t0.0\t2.0\t100,70\t0,230\n"
     ),
     "products under a locus_tag": lambda b: (
         b.exons("ID=a;locus_tag=L", kind="CDS")
@@ -103,6 +119,11 @@ def test_half_a_transcript_gives_no_intron_and_no_decoy(base, fault):
     assert base.sites() == base.sites(annotation=base.gff + FAULTS[fault](base))
     assert base.counts["introns"] == 1
     assert base.counts[f"{fault}_skipped"]
+
+
+def test_a_skipped_isoform_leaves_no_decoy_at_its_own_site(base):
+    broken = base.exons("Parent=t2", at=[*ALTERNATIVE, (700, 601)])
+    assert base.sites(annotation=base.gff + broken) == [r for r in base.sites() if r[1] != "428"]
 
 
 def test_a_utr_drawn_across_an_intron_does_not_close_it(base):

@@ -44,7 +44,10 @@ _ROLES = {
     **dict.fromkeys(["gene_id", "locus_tag"], _GENE_ID),
     "name": _NAME,
 }
-_ATTRIBUTE = re.compile(rf'; *({"|".join(_ROLES)})[ =]+("[^"]*"(?:,"[^"]*")*|[^;]*)')
+# In GTF, a Parent is a converter's leftover, and may name just one of an exon's transcripts.
+_ATTRIBUTE = re.compile(
+    rf'; *({"|".join(_ROLES)})(?<!arent(?= "))[ =]+("[^"]*"(?:,"[^"]*")*|[^;]*)'
+)
 _BARE_NAME = re.compile(r"\s*([^\s;=.][^\s;=]*);?\s*")
 _TRANS_SPLICED = re.compile(r"(?:^|;)\s*exception[ =][^;]*trans-splicing")
 
@@ -192,4 +195,6 @@ def _names_in(attributes: str) -> list[str]:
 
 @lru_cache
 def _parent_labels(parents: str, transcript: str, gene: str) -> list[Label]:
-    return [(unquote(parent.strip(' "')), transcript, gene) for parent in parents.split(",")]
+    """A row of several parents has the transcript_id of one at most."""
+    names = [unquote(parent.strip(' "')) for parent in parents.split(",")]
+    return [(name, transcript if len(names) == 1 else "", gene) for name in names]

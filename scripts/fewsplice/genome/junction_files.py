@@ -9,7 +9,7 @@ from fewsplice.genome.rows import Rows, contig_of
 _STAR_STRANDS = {"1": 1, "2": -1}
 _JUNCTION_NAME = re.compile(r"junc(tion)?[_-]?\d+", re.IGNORECASE)
 # gffread may append attributes to the last list.
-_BLOCK_LIST = re.compile(r'([\d, "]+)(?:;.*)?')
+_BLOCK_LIST = re.compile(r'[ "]*\d[\d,. "]*(?:;.*)?')
 
 
 def star_features(rows: Rows) -> Iterator[Feature]:
@@ -48,21 +48,21 @@ def bed_features(rows: Rows) -> Iterator[Feature]:
             yield contig, strand, NO_LABEL, INTRON, start, end, number, 0
             continue
         blocks = _blocks(rows, cells, start, end, number)
-        if len(blocks) == 2 and _is_junction(rows, cells, blocks[0][1], blocks[1][0]):
+        thick = [rows.integer(cell, number) if cell[:1].isdecimal() else 0 for cell in cells[6:8]]
+        if len(blocks) == 2 and _is_junction(rows, cells[3], thick, [blocks[0][1], blocks[1][0]]):
             yield contig, strand, NO_LABEL, INTRON, blocks[0][1], blocks[1][0], number, 0
             continue
-        label = cells[3].strip(), str(number), ""
-        thick = [int(cell) if cell.isdecimal() and len(cell) < 12 else 0 for cell in cells[6:8]]
+        # Names may repeat, so each row counts as a gene of its own.
+        label = cells[3].strip(), f"line {number}", f"line {number}"
         for first, last in blocks:
             yield contig, strand, label, EXON, first, last, number, 0
             if (first := max(first, thick[0])) < (last := min(last, thick[1])):
                 yield contig, strand, label, CDS, first, last, number, 0
 
 
-def _is_junction(rows: Rows, cells: list[str], gap_start: int, gap_end: int) -> bool:
+def _is_junction(rows: Rows, name: str, thick: list[int], gap: list[int]) -> bool:
     """Portcullis draws the intron thick, which no transcript's CDS can be."""
-    thick_gap = cells[6:8] == [str(gap_start), str(gap_end)]
-    return rows.junction_track or thick_gap or bool(_JUNCTION_NAME.fullmatch(cells[3]))
+    return rows.junction_track or thick == gap or bool(_JUNCTION_NAME.fullmatch(name))
 
 
 def _blocks(

@@ -49,6 +49,7 @@ class AnnotatedStrand:
     introns: Positions
     spans: Positions
     coding: Positions
+    skipped_exons: Positions
 
     @cached_property
     def codes(self) -> Codes:
@@ -60,12 +61,15 @@ class AnnotatedStrand:
         return self.introns[:, 1] - 2 if kind == "acceptor" else self.introns[:, 0]
 
     def candidates(self, kind: str) -> tuple[Positions, NDArray[np.bool_], NDArray[np.bool_]]:
-        """Every AG or GT: its position, whether an intron uses it, whether a span holds it."""
+        """Every AG or GT: its position, whether it is true, and whether it is true or a decoy."""
         positions = find_candidates(self.codes, kind)
         ends = self.intron_ends(kind)
         true = np.zeros(len(positions), dtype=bool)
         true[np.searchsorted(positions, ends[reads_dinucleotide(self.codes, ends, kind)])] = True
-        return positions, true, within(positions, self.spans)
+        starts, ends = self.skipped_exons.T
+        edges = starts - 2 if kind == "acceptor" else ends
+        unsure = within(positions, np.column_stack([edges, edges + 2]))
+        return positions, true, true | (within(positions, self.spans) & ~unsure)
 
 
 def within(positions: Positions, intervals: Positions) -> NDArray[np.bool_]:
@@ -83,6 +87,7 @@ class _Placed(NamedTuple):
     introns: Intervals
     spans: Intervals
     coding: Intervals
+    skipped_exons: Intervals
     # Where each of the file's contigs starts in the block, or -1.
     offsets: Positions
 
@@ -103,9 +108,7 @@ class AnnotatedGenome:
 
     def __iter__(self) -> Iterator[tuple[Block, list[AnnotatedStrand]]]:
         for block, introns, placed in self._blocks(_LEAST_SHARE_TO_LEARN):
-            spans = _joined([each.spans for each in placed])
-            coding = _joined([each.coding for each in placed])
-            yield block, [_strand(block, strand, introns, spans, coding) for strand in STRANDS]
+            yield block, [_strand(block, strand, introns, placed) for strand in STRANDS]
             del block  # or it would live on while the next is read
 
     def introns(self) -> Iterator[tuple[Block, Intervals, list[list[str]]]]:
@@ -173,7 +176,9 @@ class _Layer:
         spans = _with_strands(block.codes, on_block(self._file.spans, checked=True))
         introns = _with_strands(block.codes, on_block(self._file.introns, checked=True))
         self._gt_ag += _count_gt_ag(block.codes, introns)
-        return _Placed(introns, spans, on_block(self._file.models.coding, checked=False), offsets)
+        coding = on_block(self._file.models.coding, checked=False)
+        skipped_exons = on_block(self._file.models.skipped_exons, checked=False)
+        return _Placed(introns, spans, coding, skipped_exons, offsets)
 
     def _check_overhangs(self, overhangs: Intervals, lengths: Positions) -> None:
         """GFF3 lets a feature run on past the origin of a circular contig."""
@@ -230,16 +235,19 @@ def _joined(parts: list[Intervals]) -> Intervals:
     return np.concatenate([np.empty(0, INTERVAL), *parts])
 
 
-def _strand(
-    block: Block, strand: int, introns: Intervals, spans: Intervals, coding: Intervals
-) -> AnnotatedStrand:
-    def oriented(intervals: Intervals) -> Positions:
-        own = intervals[intervals["strand"] == strand]
+def _strand(block: Block, strand: int, introns: Intervals, files: list[_Placed]) -> AnnotatedStrand:
+    def oriented(parts: list[Intervals]) -> Positions:
+        own = _joined([part[part["strand"] == strand] for part in parts])
         pairs = np.column_stack([own["start"], own["end"]])
         return pairs if strand > 0 else len(block.codes) - pairs[:, ::-1]
 
     return AnnotatedStrand(
-        block, strand, oriented(introns), oriented(spans), merge(oriented(coding))
+        block,
+        strand,
+        introns=oriented([introns]),
+        spans=oriented([file.spans for file in files]),
+        coding=merge(oriented([file.coding for file in files])),
+        skipped_exons=oriented([file.skipped_exons for file in files]),
     )
 
 

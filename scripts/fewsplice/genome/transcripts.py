@@ -31,7 +31,8 @@ Key = tuple[str, str, str]
 class Models:
     """`gaps` lie between a transcript's pieces, and `owners[i]` indexes the `names` of gap i.
 
-    `skipped` gives the first line of each thing skipped, by the reason.
+    `skipped` gives the first line of each thing skipped, by the reason. The ends of
+    `skipped_exons` may be sites, so they are no decoys in the transcripts that overlap them.
     """
 
     contigs: list[str]
@@ -40,6 +41,7 @@ class Models:
     owners: NDArray[np.int64]
     names: list[str]
     coding: Intervals
+    skipped_exons: Intervals
     junctions: Intervals
     skipped: dict[str, NDArray[np.int64]]
 
@@ -74,6 +76,7 @@ def assemble(features: Iterable[Feature], trans_spliced: Collection[str] = ()) -
     in_body = _in_body(pieces)
     body, rest = _separate_products(pieces[in_body]), pieces[~in_body]
 
+    exons = body[~(faults["unstranded"][body["label"]] | _bad_range(body))]
     for fault, by_label in faults.items():
         body, skipped[f"{fault}_transcripts"] = _without(body, by_label[body["label"]], named)
     body, skipped["transcripts_with_a_bad_range"] = _without(body, _bad_range(body), named)
@@ -88,6 +91,7 @@ def assemble(features: Iterable[Feature], trans_spliced: Collection[str] = ()) -
         gaps["label"].copy(),
         names,
         located(coding),
+        located(exons[~np.isin(exons["transcript"], spans["transcript"])]),
         located(junctions),
         skipped,
     )
@@ -108,16 +112,19 @@ def _transcript_keys(labels: list[PlacedLabel], pieces: Pieces) -> tuple[list[Ke
     Rows are of one transcript unless a name tells them apart. A row that lacks such a name joins
     the one transcript that fits the names it has.
     """
-    headings = set(pieces["label"][pieces["part"] == TRANSCRIPT].tolist())
+    headings = [labels[i] for i in np.unique(pieces["label"][pieces["part"] == TRANSCRIPT])]
     exons = set(pieces["label"][pieces["part"] == EXON].tolist())
     seconds = defaultdict(set)
     for contig, _, (main, second, _) in labels:
         if second:
             seconds[contig, main].add(second)
-    for contig, _, (main, second, _) in map(labels.__getitem__, headings):
-        if not second:  # a transcript row declares that the main name is enough
-            seconds.pop((contig, main), None)
-    shared = {name for name, found in seconds.items() if len(found) > 1}
+    # A transcript row with no second name declares that the main name is enough.
+    declared = {(contig, main) for contig, _, (main, second, _) in headings if not second}
+    shared = {name for name, found in seconds.items() if len(found) > 1} - declared
+    # A transcript_id beside a Parent: a row that has only the first is of the same transcript.
+    aliases = {
+        (contig, second) for contig, _, (main, second, gene) in labels if second not in (main, gene)
+    } - declared
 
     keys: list[Key] = []
     loose: list[int] = []
@@ -126,12 +133,11 @@ def _transcript_keys(labels: list[PlacedLabel], pieces: Pieces) -> tuple[list[Ke
         is_shared = (contig, main) in shared
         key = contig, main or gene, second if is_shared else ""
         keys.append(key)
-        if not main or (is_shared and not second):
+        if not main or (not second and is_shared) or (contig, main) in aliases:
             loose.append(number)
         else:
-            families[contig, gene].add(key)
-            if is_shared:
-                families[contig, main].add(key)
+            for name in (main, second, gene):
+                families[contig, name].add(key)
 
     doubtful: set[Key] = set()
     for number in loose:
@@ -145,9 +151,9 @@ def _transcript_keys(labels: list[PlacedLabel], pieces: Pieces) -> tuple[list[Ke
 
 
 def _display_name(key: Key, label: PlacedLabel) -> str:
-    """The second name is the transcript's own, unless it is the gene's or a row's number."""
+    """The second name is the transcript's own, unless it is the gene's."""
     (_, main, second), (_, _, (_, _, gene)) = key, label
-    return second if second and second != gene and not second.isdecimal() else main
+    return second if second and second != gene else main
 
 
 def _strands_disagree(named: NDArray[np.int64], strand: NDArray[np.int64], pieces: Pieces) -> Mask:
