@@ -1,8 +1,10 @@
 """Seeded stand-ins for gathered studies, whose true effects a test can choose."""
 
 from itertools import product
+from pathlib import Path
 
 import numpy as np
+import yaml
 
 ENSEMBLES = ("LBE", "CTEO", "STEO", "CTEP", "STEP", "CTEOD", "STEOD", "CTEPD", "STEPD")
 EM_METHODS = ("em_lr_soft", "em_lr_hard", "em_lr_both", "da_nb")
@@ -46,6 +48,8 @@ def _record(rng, auprc, noise, rounds):
     auprc = float(np.clip(auprc + noise * rng.normal(), 0.001, 1))
     return {
         "auprc": auprc,
+        "auprc_trapezoid_labels": (1 + auprc) / 2,
+        "auprc_trapezoid_posteriors": auprc,
         "labelled_true_sites": 14,
         "training_windows": 144000,
         "test_windows": 16000,
@@ -84,18 +88,24 @@ def ensembles(
     simulated=False,
     site="acceptor",
     seed=0,
+    repeats=1,
 ):
-    """`truth` maps a cell's names to its expected auPRC, or to None if it is skipped."""
+    """`truth` maps a cell's names to its expected auPRC, to None if skipped, or to a cause."""
     rng = np.random.default_rng(seed)
-    axes = ("budget", "organism", "ratio", "fold", "method")
+    axes = ("budget", "organism", "ratio", "repeat", "fold", "method")
     cells = []
-    for values in product(budgets, organisms, ratios, range(folds), methods):
+    for values in product(budgets, organisms, ratios, range(repeats), range(folds), methods):
         names = dict(zip(axes, values, strict=True))
         if (auprc := truth(**names)) is None:
             cells.append(names | {"skipped": "too few decoys"})
             continue
+        if isinstance(auprc, str):
+            cells.append(names | {"failed": auprc})
+            continue
         record = _record(rng, auprc, noise, rounds=0 if names["method"] == "LBE" else 5)
         record["training_windows"] = 1440 * (names["ratio"] + 1)
+        if isinstance(names["budget"], float):
+            record["labelled_true_sites"] = round(1440 * names["budget"])
         if names["budget"] == "scaled":
             record["labelled_true_sites"] = round(record["training_windows"] / 1000)
         cells.append(names | record)
@@ -118,19 +128,25 @@ def adaptation(
     simulated=False,
     site="acceptor",
     seed=0,
+    repeats=1,
 ):
     """`weight` maps a target to the delta and alpha that its searches choose."""
     rng = np.random.default_rng(seed)
-    axes = ("target", "size", "fold", "features", "method")
+    axes = ("target", "size", "repeat", "fold", "features", "method")
     cells = []
-    for values in product(targets, sizes, range(folds), (*features, "own"), methods):
+    for values in product(
+        targets, sizes, range(repeats), range(folds), (*features, "own"), methods
+    ):
         names = dict(zip(axes, values, strict=True))
         described = _method(names["method"], variants or {})
         use, own = described["use"], described["origin"] != "paper"
-        if own != (names["features"] == "own") or (use, values[3]) == ("da_svm", "1mer+3mer"):
+        if own != (names["features"] == "own") or (use, values[4]) == ("da_svm", "1mer+3mer"):
             continue
         if (auprc := truth(**names)) is None:
             cells.append(names | {"skipped": "the pool is too small"})
+            continue
+        if isinstance(auprc, str):
+            cells.append(names | {"failed": auprc})
             continue
         record = _record(rng, auprc, noise, rounds=int(use in EM_METHODS))
         if use == "da_lr_mix":
@@ -147,6 +163,28 @@ def adaptation(
     config |= {"features": features, "tuning": tuning, "methods": methods}
     datasets = (source, *targets)
     return _gathered("adaptation", config, cells, datasets, variants, rng, simulated, site)
+
+
+def genomes(organisms=("a_thaliana", "mine"), genes=(0, 100, 10, "all"), draws=2):
+    """Each amount of genes adds 0.1, each draw 0.02, and acceptors are 0.01 above donors."""
+    cells = []
+    for organism, amount, draw in product(organisms, genes, range(draws)):
+        if draw and amount in (0, "all"):
+            continue
+        level = 0.5 + [0, 10, 100, "all"].index(amount) / 10 + draw / 50
+        cell = {"organism": organism, "genes": amount, "draw": draw, "network": level > 0.71}
+        for site, value in (("acceptor", level + 0.01), ("donor", level)):
+            cell[site] = {"true_sites": 900, "auprc": value + 0.1, "auprc_genome": value}
+            cell[site] |= {"auprc_noncoding": value / 2, "trust": value if amount else None}
+        cells.append(cell)
+    datasets = {name: {"simulated": False, "catalogue": False} for name in organisms}
+    return {"study": "genomes", "config": {}, "methods": {}, "datasets": datasets, "cells": cells}
+
+
+def all_readings():
+    """The variants of examples/all_readings.yaml."""
+    example = Path(__file__).parents[2] / "examples/all_readings.yaml"
+    return yaml.safe_load(example.read_text())["methods"]
 
 
 PROVENANCE = {

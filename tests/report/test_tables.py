@@ -1,6 +1,7 @@
 import csv
 import json
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import pytest
 from scipy import stats
 
 from fewsplice.report import formats
-from fewsplice.steps import adaptation_table, ensemble_table
+from fewsplice.steps import adaptation_table, ensemble_table, genome_table
 from report import gathered
 from report.gathered import CLASSIFIERS, ENSEMBLES, ORGANISMS
 
@@ -36,10 +37,6 @@ def markdown_rows(text):
 def test_table1_matches_means_and_t_tests_worked_out_from_the_cells(tmp_path):
     study = gathered.ensembles(lambda method, **_: 0.4 + ENSEMBLES.index(method) / 100)
     rows, cells, _, _ = write(tmp_path, study)
-    assert list(rows[0])[:5] == ["budget", "ratio", "method", "auprc", "significant_organisms"]
-    assert list(cells[0])[:7] == [
-        *("budget", "organism", "ratio", "fold", "method", "auprc", "labelled_true_sites")
-    ]
     scores = np.array([cell["auprc"] for cell in study["cells"]]).reshape(3, 3, 4, 9)
     assert [float(cell["auprc"]) for cell in cells] == pytest.approx(
         scores.transpose(0, 1, 3, 2).ravel(), abs=1e-6
@@ -52,6 +49,81 @@ def test_table1_matches_means_and_t_tests_worked_out_from_the_cells(tmp_path):
     assert [row["significant_organisms"] for row in rows] == [
         count for at_ratio in counts for count in ("", *map(str, at_ratio))
     ]
+
+
+@pytest.mark.parametrize(
+    ("make", "summary", "by_fold"),
+    [
+        (
+            gathered.ensembles,
+            "budget ratio method auprc significant_organisms organisms data",
+            "budget organism ratio fold method auprc labelled_true_sites data repeat",
+        ),
+        (
+            gathered.adaptation,
+            "target features method size auprc_percent sd_percent data",
+            "target features method size fold auprc chosen_settings rounds stop_reason data repeat",
+        ),
+    ],
+)
+def test_new_columns_follow_the_released_ones(tmp_path, make, summary, by_fold):
+    rows, cells, _, _ = write(tmp_path, make())
+    assert " ".join(rows[0]).startswith(summary) and " ".join(cells[0]).startswith(by_fold)
+
+
+def test_repeats_are_all_averaged_and_get_the_corrected_test(tmp_path):
+    study = gathered.ensembles(lambda method, **_: 0.4 + ENSEMBLES.index(method) / 100, repeats=5)
+    rows, cells, markdown, _ = write(tmp_path, study)
+    scores = np.array([cell["auprc"] for cell in study["cells"]]).reshape(3, 3, 20, 9)
+    means = scores.mean(axis=(0, 2)).ravel()
+    assert [float(row["auprc"]) for row in rows] == pytest.approx(means, abs=1e-4)
+    gains = scores[..., 1:] - scores[..., :1]
+    shares = 16000 / (1440 * np.array([[6], [21], [100]]))
+    t = gains.mean(axis=2) / np.sqrt(gains.var(axis=2, ddof=1) * (1 / 20 + shares))
+    counts = (2 * stats.t.sf(abs(t), 19) < 0.05).sum(axis=0).ravel().tolist()
+    assert len(set(counts)) > 2
+    assert [int(row["significant_organisms"]) for row in rows if row["method"] != "LBE"] == counts
+    assert {cell["repeat"] for cell in cells} == set("01234")
+    assert "5 repeats of 4 folds" in markdown and "repeated folds" in markdown
+
+
+def test_a_numeric_budget_has_its_own_panel(tmp_path):
+    rows, _, markdown, latex = write(tmp_path, gathered.ensembles(budgets=["stated", 0.05]))
+    assert list(dict.fromkeys(row["budget"] for row in rows)) == ["stated", "0.05"]
+    assert "72 labelled true sites; at 1:99, 5.0% of the training windows" in markdown
+    assert re.findall(r"\\label\{(.*)\}", latex) == ["tab:table1", "tab:table1-2"]
+    bare = (tmp_path / "ensembles_tabular.tex").read_text("utf-8")
+    assert re.findall(r"\\begin\{(\w*)", bare) == ["tabular"] and "Label budget: 0.05" in bare
+
+
+def test_the_genomes_table_has_a_row_for_each_cell_and_site(tmp_path):
+    study = gathered.genomes()
+    names = {"organism": "mine", "draw": 0}
+    study["cells"][-1] = names | {"genes": "all", "failed": "out of memory"}
+    study["cells"].append(names | {"genes": 1000, "skipped": "it has 700 genes"})
+    (tmp_path / "study.json").write_text(json.dumps(study))
+    genome_table.main(tmp_path / "genomes.tsv", tmp_path / "genomes.md", tmp_path / "study.json")
+    lines = (tmp_path / "genomes.tsv").read_text().splitlines()
+    assert len(lines) == 1 + 2 * 6 * 2
+    assert lines[1].split("\t") == [
+        *("a_thaliana", "0", "0", "acceptor", "900", "0.610000", "0.510000", "0.255000"),
+        *("", "False", "custom", ""),
+    ]
+    assert lines[-1].split("\t") == [
+        "mine",
+        "all",
+        "0",
+        "donor",
+        *[""] * 6,
+        "custom",
+        "out of memory",
+    ]
+    markdown = (tmp_path / "genomes.md").read_text("utf-8")
+    rows = markdown_rows(markdown)
+    assert [row[0] for row in rows[1:5]] == ["0", "10", "100", "all"]
+    assert rows[3][1:3] == ["0.720 / 0.710", "0.820 / 0.810"] and rows[3][-1] == "1 of 2"
+    assert rows[-1][:2] == ["all", "failed"]
+    assert "mine at 1000 genes (it has 700 genes)" in markdown and "out of memory" in markdown
 
 
 def test_five_organisms_get_the_papers_marks_in_either_direction(tmp_path):
@@ -138,6 +210,27 @@ class TestEitherTable:
         rows, cells, markdown, _ = write(tmp_path, make(lambda **_: None))
         assert rows == cells == [] and "Left out" in markdown
 
+    def test_a_failed_cell_leaves_a_marked_gap_and_moves_no_other_value(self, tmp_path, make):
+        study = make()
+        whole, _, _, _ = write(tmp_path, study)
+        lost = study["cells"][1]
+        kept = ("budget", "organism", "ratio", "target", "features", "size", "repeat", "fold")
+        study["cells"][1] = {name: lost[name] for name in (*kept, "method") if name in lost}
+        study["cells"][1]["failed"] = "ValueError: no"
+        rows, cells, markdown, latex = write(tmp_path, study)
+        (gap,) = (row for row, before in zip(rows, whole, strict=True) if row != before)
+        assert (gap["method"], gap["failed_cells"]) == (lost["method"], "1")
+        assert gap.get("auprc", gap.get("auprc_percent")) == ""
+        assert [(c["auprc"], c["failed"]) for c in cells if c["failed"]] == [("", "ValueError: no")]
+        assert sum(row.count("failed") for row in markdown_rows(markdown)) == 1
+        assert "& failed" in latex
+        assert f"Failed: 1 cell of {lost['method']} (the first: ValueError: no)." in markdown
+
+    def test_with_every_cell_failed_the_table_is_all_gaps(self, tmp_path, make):
+        rows, _, markdown, _ = write(tmp_path, make(lambda **_: "killed"))
+        assert rows and all(row["failed_cells"] != "0" for row in rows)
+        assert markdown_rows(markdown)[1][-1] == "failed"
+
     def test_the_order_of_folds_changes_nothing(self, tmp_path, make):
         study = make()
         expected = write(tmp_path, study)
@@ -169,7 +262,8 @@ def test_the_latex_compiles_within_the_page(tmp_path):
     write(tmp_path, gathered.adaptation(methods=(*CLASSIFIERS, *ODD_NAMES)))
     (tmp_path / "paper.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
-        r"\input{marks}\input{ensembles}\input{adaptation}\end{document}"
+        r"\input{marks}\input{ensembles}\input{adaptation}\ref{tab:table5_4}"
+        r"\clearpage\tiny\input{adaptation_tabular}\end{document}"
     )
     run = subprocess.run(
         ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"],

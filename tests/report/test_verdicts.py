@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from fewsplice.report import verdict_tables
-from fewsplice.report.claims import adaptation, ensembles
+from fewsplice.report import sensitivity, verdict_tables
+from fewsplice.report.claims import adaptation, ensembles, judging
 from fewsplice.report.claims.adaptation import targets_by_distance
 from fewsplice.report.claims.verdict import LEVEL_WITH, MARGIN, Claim, as_claimed, judge
 from fewsplice.report.published import published
@@ -21,13 +21,15 @@ NO_DIFFERENCE = {"E8", "E9", "A12d"}
 
 
 def judged(study):
-    return verdict_tables.on_paper_claims(study, CLAIMS[study.name])
+    return judging.on_paper_claims(study, CLAIMS[study.name])
 
 
 def words(study):
     found = judged(Study(study))
     return {
-        reading_name(reading): dict.fromkeys((claim.label for claim in found.claims), "not tested")
+        reading_name(reading, reading): dict.fromkeys(
+            (claim.label for claim in found.claims), "not tested"
+        )
         | select(found.verdicts, reading=index).set_index("claim")["word"].to_dict()
         for index, reading in enumerate(found.readings)
     }
@@ -88,14 +90,16 @@ def test_the_margin_is_the_smallest_that_the_published_table_meets(as_published)
 
 
 def test_cells_like_the_published_ones_uphold_the_claims():
-    found = words(like_table1())["stated budget, partner unsure"]
+    found = words(like_table1())["budget stated, partner unsure, augment positives"]
     found |= words(like_table5_4())[""]
     assert len(found) == 22
     assert {label: word for label, word in found.items() if word != "holds"} == {"E2": "fails"}
 
 
 def test_cells_with_every_difference_reversed_refute_them():
-    found = words(like_table1(lambda value: 1 - value))["stated budget, partner unsure"]
+    found = words(like_table1(lambda value: 1 - value))[
+        "budget stated, partner unsure, augment positives"
+    ]
     found |= words(like_table5_4(lambda value: 1 - value))[""]
     # The factory's β is always high, and reversing leaves a small difference small.
     assert {label for label, word in found.items() if word != "fails"} == {"A11c", *NO_DIFFERENCE}
@@ -127,19 +131,76 @@ def test_each_budget_and_partner_reading_is_judged_on_its_own_cells():
     study = gathered.ensembles(
         truth, budgets=["stated", "scaled"], methods=methods, variants=AGREES
     )
-    assert {condition: found["E3"] for condition, found in words(study).items()} == {
-        "stated budget, partner unsure": "fails",
-        "stated budget, partner agrees": "holds",
-        "scaled budget, partner unsure": "fails",
-        "scaled budget, partner agrees": "fails",
+    assert {reading: found["E3"] for reading, found in words(study).items()} == {
+        "budget stated, partner unsure, augment positives": "fails",
+        "budget stated, partner agrees, augment positives": "holds",
+        "budget scaled, partner unsure, augment positives": "fails",
+        "budget scaled, partner agrees, augment positives": "fails",
     }
+
+
+def overview(study):
+    study = Study(study)
+    (panel,) = verdict_tables.overview(study, judged(study), None).panels
+    return {claim.text.partition(":")[0]: verdict for claim, verdict in panel.rows}
+
+
+def test_a_reading_is_named_only_where_it_changes_a_verdict():
+    def truth(method, **_):
+        if method.startswith("STEPD"):
+            return 0.9 if method.endswith("both") else 0.6
+        return 0.7 if "D" in method else 0.5
+
+    variants = gathered.all_readings()
+    options = {"budgets": ["stated", "scaled"], "variants": variants}
+    found = overview(gathered.ensembles(truth, 1e-3, methods=(*ENSEMBLES, *variants), **options))
+    assert (found["E5"].text, found["E5"].details[-1]) == ("fails", "but holds with augment both")
+    assert found["E4"].text == "holds" and "with" not in " ".join(found["E4"].details)
+
+
+def test_a_reading_that_lacks_the_failing_method_does_not_rescue_a_claim():
+    variants = {"CTEO_agrees": AGREES["CTEO_agrees"]}
+    scores = {"LBE": 0.5, "CTEPD": 0.3}
+    study = gathered.ensembles(
+        lambda method, **_: scores.get(method, 0.7),
+        methods=(*ENSEMBLES, *variants),
+        variants=variants,
+    )
+    verdict = overview(study)["E3"]
+    assert verdict.text == "fails" and "agrees" not in " ".join(verdict.details)
+
+
+def test_the_sensitivity_table_finds_the_reading_that_gives_the_published_values():
+    values = TABLE1.cells.set_index(["ratio", "method"])["auprc"].to_dict()
+    variants = gathered.all_readings()
+
+    def truth(ratio, method, **_):
+        role = variants.get(method, {"use": method})["use"]
+        return values[ratio, role] - 0.09 * (role == method and role in ("CTEPD", "STEPD"))
+
+    methods, ratios = (*ENSEMBLES, *variants), TABLE1.values("ratio")
+    study = gathered.ensembles(truth, 0, ["one"], ratios, 2, methods=methods, variants=variants)
+    (table,) = sensitivity.tables(Study(study))
+    rows = [dict(zip((c.text for c in table.header), r, strict=True)) for r in table.panels[0].rows]
+    assert len(rows) == 3 * 2 * 2 and {row["Values"].text for row in rows} == {"117"}
+    (nearest,) = ([cell.text for cell in row.values()] for row in rows if row["Distance"].bold)
+    assert nearest[:3] == ["average precision", "unsure", "both"]
+    assert nearest[-3:] == ["0.000", "+0.000", "117"]
+    assert [cell.text for cell in rows[0].values()][-3:] == ["0.020", "−0.020", "91"]
+    # The stand-in's trapezoid on predictions is (1 + auPRC) / 2.
+    assert float(rows[4]["Bias"].text) == pytest.approx(
+        (1 - 0.02 - np.mean(list(values.values()))) / 2, abs=1e-3
+    )
+    assert "sensitivity analysis" in table.caption
+    holding = table.notes[0].partition("fail")[0]
+    assert "all 12 readings" in holding and "E7" in holding and "E5" not in holding
 
 
 def test_a_variant_with_other_settings_does_not_stand_in_for_a_papers_method():
     variants = {"short": {"use": "STEPD", "rounds": 5}, "renamed": {"use": "STEOD"}}
     study = gathered.ensembles(methods=["LBE", *variants], variants=variants)
     assert roles(Study(study)) == {"LBE": "LBE", "renamed": "STEOD"}
-    assert words(study)["stated budget"]["E5"] == "not tested"
+    assert words(study)["budget stated"]["E5"] == "not tested"
 
 
 def pairs_of(values, **levels):
@@ -164,16 +225,18 @@ def test_a_claim_on_its_boundary_is_decided_at_most_one_time_in_twenty(expected,
     assert (found.verdicts["word"] != "undecided").mean() <= 0.05
 
 
-@pytest.mark.parametrize(("folds", "test_windows"), [(2, 18_700), (6, 6_200)])
-def test_table5_4_corrects_by_its_real_test_fold_over_its_pool(folds, test_windows):
-    study = gathered.adaptation(targets=["t"], sizes=[2500], features=["1mer"], folds=folds)
+@pytest.mark.parametrize(("repeats", "folds", "test_windows"), [(1, 2, 30_000), (3, 6, 10_000)])
+def test_table5_4_corrects_by_its_real_test_fold_over_its_pool(repeats, folds, test_windows):
+    study = gathered.adaptation(
+        targets=["t"], sizes=[2500], features=["1mer"], folds=folds, repeats=repeats
+    )
     for cell in study["cells"]:
         cell |= {"test_windows": test_windows, "training_windows": 100_000}
-    scores = pd.DataFrame(study["cells"]).pivot(index="fold", columns="method", values="auprc")
+    scores = pd.DataFrame(study["cells"]).pivot_table("auprc", ["repeat", "fold"], "method")
     gains = scores["da_lr_mix"] - scores["lr_target"]
-    t = gains.mean() / np.sqrt(gains.var() * (1 / folds + test_windows / 100_000))
+    t = gains.mean() / np.sqrt(gains.var() * (1 / len(gains) + test_windows / 100_000))
     found = select(judged(Study(study)).comparisons, subject="da_lr_mix vs lr_target")
-    assert found["p_corrected"].item() == pytest.approx(2 * stats.t.sf(abs(t), folds - 1))
+    assert found["p_corrected"].item() == pytest.approx(2 * stats.t.sf(abs(t), len(gains) - 1))
 
 
 def test_the_thesis_orders_its_own_targets_and_the_config_orders_others():
@@ -186,16 +249,21 @@ def test_the_thesis_orders_its_own_targets_and_the_config_orders_others():
 @pytest.mark.parametrize(
     ("make", "methods"), [(gathered.ensembles, ENSEMBLES), (gathered.adaptation, CLASSIFIERS)]
 )
-def test_a_new_method_meets_the_best_of_the_papers_and_no_other_newcomer(make, methods):
-    scores = {methods[2]: 0.6, "motif_em": 0.7, "weak": 0.5, "strong": 0.9}
+def test_a_new_method_meets_the_best_of_the_papers_and_motif_em(make, methods):
+    scores = {methods[2]: 0.6, "motif_em": 0.7, "weak": 0.5, "middling": 0.65}
     study = make(
         lambda method, **_: scores.get(method, 0.3), 1e-3, methods=(*methods, *list(scores)[1:])
     )
-    verdicts = verdict_tables.on_newcomers(Study(study)).verdicts.itertuples()
-    assert [(v.claim, v.word, round(v.effect, 2)) for v in verdicts] == [
-        ("motif_em", "holds", 0.1),
-        ("weak", "fails", -0.1),
-        ("strong", "holds", 0.3),
+    found = judging.on_newcomers(Study(study))
+    subjects = found.comparisons.groupby("claim")["subject"].first().str.partition(",")[0]
+    assert [
+        (subjects[v.claim], v.word, round(v.effect, 2)) for v in found.verdicts.itertuples()
+    ] == [
+        (f"motif_em vs {methods[2]}", "holds", 0.1),
+        (f"weak vs {methods[2]}", "fails", -0.1),
+        ("weak vs motif_em", "fails", -0.2),
+        (f"middling vs {methods[2]}", "holds", 0.05),
+        ("middling vs motif_em", "fails", -0.05),
     ]
 
 

@@ -13,8 +13,9 @@ def estimate(folds: pd.DataFrame, by: list[str]) -> pd.DataFrame:
 
     A row of `folds` is one fold of one organism. With one organism and a `test_share` of 0 this
     is the paired t-test. `test_share`, the size of a test fold over that of its training data,
-    adds the correction of Nadeau and Bengio (2003) for folds that share training data. Organisms
-    are independent, and get Welch and Satterthwaite's degrees of freedom.
+    adds the correction of Nadeau and Bengio (2003) for folds that share training data. With the
+    folds of several repeats as rows, it is Bouckaert and Frank's (2004) test for repeated folds.
+    Organisms are independent, and get Welch and Satterthwaite's degrees of freedom.
     """
     # Rounded, so that float noise between equal values cannot pass for a consistent effect.
     rounded = folds.round({"value": 12})

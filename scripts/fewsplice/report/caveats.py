@@ -1,7 +1,9 @@
 """What a reader must know beside any result: which data it rests on, and whose methods ran."""
 
+import pandas as pd
+
 from fewsplice.report.study import Record, Study
-from fewsplice.report.wording import SPECIES, assignments, listed, species
+from fewsplice.report.wording import SPECIES, assignments, counted, listed, species
 
 _DATA_NOTES = {
     "simulated": "The data are simulated: these values show that the workflow runs, and say "
@@ -19,16 +21,16 @@ def dataset_kind(dataset: Record) -> str:
     return "rebuilt" if dataset["catalogue"] else "custom"
 
 
-def data_kind(study: Study) -> str:
+def data_kind(datasets: dict[str, Record]) -> str:
     """Of the kinds of data in a study, the one that is furthest from the papers'."""
-    kinds = {dataset_kind(dataset) for dataset in study.datasets.values()}
+    kinds = {dataset_kind(dataset) for dataset in datasets.values()}
     return next(kind for kind in _DATA_NOTES if kind in kinds)
 
 
 def data_label(study: Study) -> str:
     """A title's words for the data, such as `partial rebuilt data`."""
-    partial = _smaller_sets(study) or _missing_species(study) or _left_out(study)
-    kind = data_kind(study)
+    partial = _smaller_sets(study) or _missing_species(study) or gap_notes(study.records)
+    kind = data_kind(study.datasets)
     return f"{'partial ' if partial and kind != 'simulated' else ''}{kind} data"
 
 
@@ -45,7 +47,7 @@ def _missing_species(study: Study) -> list[str]:
 
 
 def data_notes(study: Study) -> list[str]:
-    notes = [_DATA_NOTES[data_kind(study)]]
+    notes = [_DATA_NOTES[data_kind(study.datasets)]]
     simulated = [name for name, dataset in study.datasets.items() if dataset["simulated"]]
     if 0 < len(simulated) < len(study.datasets):
         notes = [f"Some data are simulated ({listed(simulated)}): this is not a reproduction."]
@@ -55,13 +57,23 @@ def data_notes(study: Study) -> list[str]:
         notes.append(f"Of the published study's organisms, this run lacks {listed(missing)}")
     if smaller := _smaller_sets(study):
         notes.append(f"Smaller than asked for: {listed(smaller)}")
-    return [note.removesuffix(".") + "." for note in notes + _left_out(study)]
+    return [note.removesuffix(".") + "." for note in notes + gap_notes(study.records)]
 
 
-def _left_out(study: Study) -> list[str]:
+def gap_notes(records: pd.DataFrame) -> list[str]:
+    """One note for each skipped `species` and reason, and one for each `method` that failed."""
+    skipped = records.groupby(["species", "skipped"], sort=False)
+    failed = records.dropna(subset="failed").groupby("method", sort=False)["failed"]
     return [
-        f"Left out: {name} at {listed(cells['place'])} ({reason.removesuffix('.')})"
-        for (name, reason), cells in study.records.groupby(["species", "skipped"], sort=False)
+        *(
+            f"Left out: {name} at {listed(cells['place'])} ({reason.removesuffix('.')})."
+            for (name, reason), cells in skipped
+        ),
+        *(
+            f"Failed: {counted(len(causes), 'cell')} of {method} "
+            f"(the first: {causes.iloc[0].removesuffix('.')})."
+            for method, causes in failed
+        ),
     ]
 
 

@@ -75,5 +75,6 @@ def as_markdown(document: Document, figures_folder: str) -> str:
                 parts.append(markdown(block, heading_level=3).rstrip())
             elif isinstance(block, Picture):
                 link = quote(f"{figures_folder}/{block.name}.png")
-                parts += [f"![{markdown_text(block.title)}]({link})", markdown_text(block.caption)]
+                title = markdown_text(block.title)
+                parts += [f"![{title}]({link})", f"**{title}.** {markdown_text(block.caption)}"]
     return "\n\n".join(parts) + "\n"

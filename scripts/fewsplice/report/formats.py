@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 import pandas as pd
 
@@ -88,23 +89,42 @@ def _latex_cell(cell: Cell) -> str:
     return " ".join([text + mark, *map(_latex_text, cell.details)])
 
 
-def latex(table: Table) -> str:
+def _latex_row(cells: Sequence[Cell]) -> str:
+    return " & ".join(map(_latex_cell, cells)) + r" \\"
+
+
+def _tabular(table: Table, panels: Sequence[Panel]) -> str:
+    columns = len(table.header)
+    alignment = ("l" * table.text_columns).ljust(columns, "r")
+    lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", _latex_row(table.header)]
+    for panel in panels:
+        lines.append(r"\midrule")
+        if len(panels) > 1:
+            lines.append(
+                rf"\multicolumn{{{columns}}}{{l}}{{\emph{{{_latex_text(panel.title)}}}}} \\"
+            )
+        lines += map(_latex_row, panel.rows)
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
+
+
+def tabular(table: Table) -> str:
+    """All panels in one bare `tabular`, for a float and a caption of the user's own."""
+    comment = f"% {' '.join(table.title.split())}. " + r"Needs \usepackage{booktabs}."
+    return f"{comment}\n{_tabular(table, table.panels)}%\n"
+
+
+def latex(table: Table, label: str) -> str:
     """One float a panel, each with the whole caption, since floats drift apart."""
-    alignment = ("l" * table.text_columns).ljust(len(table.header), "r")
     lines = [r"% For \input; needs \usepackage{booktabs,graphicx}."]
-    for panel in table.panels:
-        header, *rows = (
-            " & ".join(map(_latex_cell, row)) + r" \\" for row in (table.header, *panel.rows)
-        )
+    for number, panel in enumerate(table.panels, 1):
         caption = " ".join(f"{part}." for part in (table.title, panel.title) if part)
         lines += [
             r"\begin{table}[htbp]",
             rf"\caption{{{_latex_text(f'{caption} {table.caption}')}}}",
+            rf"\label{{{label if number == 1 else f'{label}-{number}'}}}",
             r"\smallskip\centering",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{{alignment}}}",
-            *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
-            r"\end{tabular}}",
+            _tabular(table, [panel]) + "}",
             r"\par\smallskip",
             rf"\parbox{{\linewidth}}{{\footnotesize {_latex_text(' '.join(table.notes))}}}",
             r"\end{table}",

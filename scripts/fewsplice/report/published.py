@@ -23,7 +23,9 @@ def _read(name: str, stem: str, names: tuple[str, ...]) -> Study:
         cells = pd.read_csv(file, sep="\t").rename(columns={"target": "organism"})
     if "auprc_percent" in cells:
         cells["auprc"] = cells["auprc_percent"] / 100
-    cells = cells.assign(fold=0, **{key: _CONSTANT[key] for key in names if key not in cells})
+    cells = cells.assign(
+        repeat=0, fold=0, **{key: _CONSTANT[key] for key in names if key not in cells}
+    )
     methods = {use: {"use": use, "settings": {}, "origin": "paper"} for use in cells["method"]}
     described = {"site": "acceptor", "config": {"source": "c_elegans"}, "datasets": {}}
     return Study({"study": name, "methods": methods, "cells": cells, **described})

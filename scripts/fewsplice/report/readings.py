@@ -1,5 +1,6 @@
 """The ways to read what a paper leaves open, and which of a run's methods stand for each."""
 
+from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -14,10 +15,23 @@ Reading = dict[str, str]
 class _OpenSetting(NamedTuple):
     values: tuple[str, ...]  # the default first
     methods: tuple[str, ...]
+    meaning: str
 
 
-_OPEN_SETTINGS = {
-    "partner": _OpenSetting(("unsure", "agrees"), ("CTEO", "CTEP", "CTEOD", "CTEPD")),
+OPEN_SETTINGS = {
+    "partner": _OpenSetting(
+        ("unsure", "agrees"),
+        ("CTEO", "CTEP", "CTEOD", "CTEPD"),
+        "Partner: the paper gives no threshold for the other view's low confidence in co-training. "
+        "'unsure' takes the less confident half of the windows on which both views agree, and "
+        "'agrees' asks for agreement only.",
+    ),
+    "augment": _OpenSetting(
+        ("positives", "both"),
+        ("CTEPD", "STEPD"),
+        "Augment: the paper's prose has CTEPD and STEPD add true sites only ('positives'), but "
+        "step 9 of its Algorithm 4 adds decoys too ('both').",
+    ),
 }
 
 
@@ -29,10 +43,10 @@ def _stand_ins(study: Study) -> dict[str, Reading]:
     found = {}
     for name in study.methods_from("paper"):
         use, settings = study.methods[name]["use"], study.methods[name]["settings"]
-        if name == use or settings.keys() <= _OPEN_SETTINGS.keys():
+        if name == use or settings.keys() <= OPEN_SETTINGS.keys():
             found[name] = {
                 key: settings.get(key, setting.values[0])
-                for key, setting in _OPEN_SETTINGS.items()
+                for key, setting in OPEN_SETTINGS.items()
                 if use in setting.methods
             }
     return found
@@ -41,7 +55,7 @@ def _stand_ins(study: Study) -> dict[str, Reading]:
 def readings(study: Study) -> list[Reading]:
     """Every combination of the budgets and open settings that ran. The first is the main one."""
     choices = {"budget": study.values("budget")} if "budget" in study.names else {}
-    for key, setting in _OPEN_SETTINGS.items():
+    for key, setting in OPEN_SETTINGS.items():
         used = {own.get(key) for own in _stand_ins(study).values()}
         if values := [value for value in setting.values if value in used]:
             choices[key] = values
@@ -72,7 +86,17 @@ def cells_under(study: Study, reading: Reading) -> pd.DataFrame:
     return cells.assign(role=cells["method"].map(own.get))
 
 
-def reading_name(reading: Reading) -> str:
-    """Such as `stated budget, partner unsure`."""
-    words = (f"{v} budget" if key == "budget" else f"{key} {v}" for key, v in reading.items())
-    return ", ".join(words)
+def varied(found: Sequence[Reading]) -> list[str]:
+    """The keys in which some readings differ."""
+    return [key for key in found[0] if len({reading[key] for reading in found}) > 1]
+
+
+def reading_name(reading: Reading, keys: Sequence[str]) -> str:
+    """Such as `budget scaled, partner agrees`."""
+    return ", ".join(f"{key} {reading[key]}" for key in keys)
+
+
+def main_reading_name(study: Study) -> str:
+    """In brackets, to follow a word; nothing if the run has no other reading."""
+    found = readings(study)
+    return f" ({reading_name(found[0], varied(found))})" if len(found) > 1 else ""

@@ -19,6 +19,7 @@ class Cell:
 
 
 ABSENT = Cell("–")
+FAILED = Cell("failed", tone="gap")
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from fewsplice.report.claims.verdict import paired
 from fewsplice.report.published import beside, compared
 from fewsplice.report.readings import roles
 from fewsplice.report.study import Study, select
-from fewsplice.report.table import Cell, Panel, Table, pivoted
-from fewsplice.report.wording import counted, listed, span, species
+from fewsplice.report.table import FAILED, Cell, Panel, Table, pivoted
+from fewsplice.report.wording import listed, span, species
 
 TOPIC = "Semi-supervised ensembles"
 GLOSSARY = (
@@ -20,30 +20,36 @@ GLOSSARY = (
     "member that picked a window learns from it."
 )
 DECIMALS = 4
+COLUMNS = ["budget", "ratio", "method", "auprc", "significant_organisms", "organisms", "data"]
+COLUMNS += ["failed_cells"]
+CELL_COLUMNS = ["budget", "organism", "ratio", "fold", "method", "auprc", "labelled_true_sites"]
+CELL_COLUMNS += ["data", "repeat", "auprc_trapezoid_labels", "auprc_trapezoid_posteriors", "failed"]
 _MARKS_OF_FIVE = {5: "*", 4: "†", 3: "◇"}
 
 
 def _entries(study: Study, cells: pd.DataFrame) -> pd.DataFrame:
-    """The mean over folds, then over organisms; in how many it differs from LBE; and LBE's."""
+    """The mean over folds, then over organisms; and in how many of them it differs from LBE."""
     entry = study.design.entry
     is_baseline = cells["method"].map(roles(study).get) == "LBE"
     scores = cells.assign(value=cells["auprc"])
     pairs = paired(scores[~is_baseline], scores[is_baseline], "method")
-    differences = pairs.assign(value=pairs["value"] - pairs["second"], test_share=0)
+    differences = pairs.assign(value=pairs["value"] - pairs["second"])
+    if study.repeats == 1:  # the paper's plain test, which enough repeats would make find anything
+        differences["test_share"] = 0
     significant = p_value(estimate(differences, study.names)) < LEVEL
 
     by_organism = cells.groupby(study.names)["auprc"].mean()
     entries = by_organism.groupby(entry).agg(auprc="mean", organisms="size")
-    entries.insert(1, "significant_organisms", significant.groupby(entry).sum().astype("Int64"))
-    return study.in_order(entries.reset_index(), entry)
+    entries["significant_organisms"] = significant.groupby(entry).sum()
+    return study.with_gaps(entries).astype({"significant_organisms": "Int64", "organisms": "Int64"})
 
 
 def summary(study: Study) -> pd.DataFrame:
     return _entries(study, study.cells)
 
 
-def by_fold(cells: pd.DataFrame) -> pd.DataFrame:
-    return cells[["budget", "organism", "ratio", "fold", "method", "auprc", "labelled_true_sites"]]
+def by_fold(study: Study) -> pd.DataFrame:
+    return study.attempted.astype({"labelled_true_sites": "Int64"})
 
 
 def _mark(significant: int, organisms: int) -> str:
@@ -59,7 +65,9 @@ def table(study: Study, with_published: bool = False, **where: str) -> Table:
     baseline = entries["auprc"].where(entries["method"].map(roles(study).get) == "LBE")
     entries["bar"] = baseline.groupby([entries["budget"], entries["ratio"]]).transform("max")
     entries["cell"] = [
-        Cell(
+        FAILED
+        if entry.failed_cells
+        else Cell(
             f"{entry.auprc:.3f}",
             bold=round(entry.auprc, 3) > round(entry.bar, 3),
             mark=_mark(entry.significant_organisms, entry.organisms),
@@ -76,7 +84,7 @@ def table(study: Study, with_published: bool = False, **where: str) -> Table:
         f"{TOPIC} on {data_label(study)}",
         [Cell("Ratio"), *(Cell(name, mark=method_mark(study, name)) for name in methods)],
         panels,
-        _caption(study, cells["species"].unique().tolist(), entries),
+        _caption(study, select(study.attempted, **where)["species"].unique().tolist(), entries),
         [*data_notes(study), *protocol_notes(study), *method_notes(study)],
     )
 
@@ -94,14 +102,17 @@ def _caption(study: Study, organisms: list[str], entries: pd.DataFrame) -> str:
     caption = (
         f"Laid out as Table 1 of {study.design.citation}. Each value is the auPRC for true "
         f"{study.site}s, by method and by ratio of true sites to decoys: the mean over "
-        f"{counted(study.config['folds'], 'fold')}{where}{over}."
+        f"{study.folds_in_words()}{where}{over}."
     )
     if entries["significant_organisms"].isna().all():
         return caption
     key = "* is five, † four and ◇ three of five" if len(organisms) == 5 else "k/n is k of n"
+    test = (
+        "paired t-test over folds" if study.repeats == 1 else "corrected t-test for repeated folds"
+    )
     return (
-        f"{caption} Bold is above LBE. Marks count the organisms in which a two-tailed paired "
-        f"t-test over folds finds a difference from LBE, in either direction (p < {LEVEL}): {key}."
+        f"{caption} Bold is above LBE. Marks count the organisms in which a two-tailed {test} "
+        f"finds a difference from LBE, in either direction (p < {LEVEL}): {key}."
     )
 
 
@@ -117,9 +128,11 @@ def protocol_notes(study: Study) -> list[str]:
                 "The stated budget labels 1% of the training true sites, and at least one "
                 f"(here {sites}), with decoys in the same ratio; {used}."
             )
-        else:
+        elif budget == "scaled":
             notes.append(
                 "The scaled budget is fewsplice's addition: labelled true sites number 0.1% of all "
                 f"training windows (here {sites}); {used}, where the paper's limit is 1%."
             )
+        else:
+            notes.append(f"The budget {budget} gives {sites} labelled true sites; {used}.")
     return notes

@@ -8,8 +8,8 @@ from fewsplice.protocol.adaptation import OWN_FEATURES
 from fewsplice.report.caveats import data_label, data_notes, method_mark, method_notes
 from fewsplice.report.published import beside, compared, published
 from fewsplice.report.study import Study
-from fewsplice.report.table import Cell, Panel, Table, pivoted, row_of
-from fewsplice.report.wording import assignments, counted, listed, species
+from fewsplice.report.table import FAILED, Cell, Panel, Table, pivoted, row_of
+from fewsplice.report.wording import assignments, listed, species
 
 TOPIC = "Domain adaptation"
 GLOSSARY = (
@@ -18,6 +18,10 @@ GLOSSARY = (
     "(naive Bayes) also learn from unlabelled windows; da_svm couples two SVMs."
 )
 DECIMALS = 2
+COLUMNS = ["target", "features", "method", "size", "auprc_percent", "sd_percent", "data"]
+COLUMNS += ["failed_cells"]
+CELL_COLUMNS = ["target", "features", "method", "size", "fold", "auprc", "chosen_settings"]
+CELL_COLUMNS += ["rounds", "stop_reason", "data", "repeat", "failed"]
 _ROW = ["features", "method"]
 _TUNING_NOTES = {
     "validation": "As in the thesis, searched settings were chosen on the unlabelled pool with "
@@ -34,18 +38,16 @@ _SHARED_POOL = (
 def _entries(study: Study) -> pd.DataFrame:
     """The mean and the sample standard deviation, which one fold does not have."""
     folds = study.cells.groupby(study.design.entry)["auprc"]
-    entries = 100 * folds.agg(auprc_percent="mean", sd_percent="std")
-    return study.in_order(entries.reset_index(), study.design.entry)
+    return study.with_gaps(100 * folds.agg(auprc_percent="mean", sd_percent="std"))
 
 
 def summary(study: Study) -> pd.DataFrame:
     return _entries(study).rename(columns={"organism": "target"})
 
 
-def by_fold(cells: pd.DataFrame) -> pd.DataFrame:
-    cells = cells.assign(target=cells["organism"], chosen_settings=cells["chosen"].map(assignments))
-    names = ["target", "features", "method", "size", "fold"]
-    return cells[[*names, "auprc", "chosen_settings", "rounds", "stop_reason"]]
+def by_fold(study: Study) -> pd.DataFrame:
+    cells = study.attempted.rename(columns={"organism": "target"}).astype({"rounds": "Int64"})
+    return cells.assign(chosen_settings=cells["chosen"].map(assignments, na_action="ignore"))
 
 
 def _layout(study: Study, with_published: bool = False) -> Table:
@@ -54,7 +56,9 @@ def _layout(study: Study, with_published: bool = False) -> Table:
     entries["published"] *= 100
     entries["best"] = entries.groupby(["organism", "size"])["auprc_percent"].transform("max")
     entries["cell"] = [
-        Cell(
+        FAILED
+        if entry.failed_cells
+        else Cell(
             f"{entry.auprc_percent:.2f} ± {entry.sd_percent:.2f}".removesuffix(" ± nan"),
             bold=round(entry.auprc_percent, 2) == round(entry.best, 2),
             details=compared(entry.auprc_percent, entry.published, 2) if with_published else [],
@@ -81,7 +85,7 @@ def table(study: Study, with_published: bool = False) -> Table:
         caption=f"Laid out as Table 5.4 of {study.design.citation}. Each value is the auPRC for "
         f"true {study.site}s in percent, by method and by number of labelled target windows, with "
         f"{species(study.config['source'])} as the source: the mean ± standard deviation over "
-        f"{counted(study.config['folds'], 'fold')}. Bold is the best in its column.{own}",
+        f"{study.folds_in_words()}. Bold is the best in its column.{own}",
         notes=[*data_notes(study), *protocol_notes(study), *method_notes(study)],
     )
 

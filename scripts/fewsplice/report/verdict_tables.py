@@ -1,39 +1,18 @@
 """Verdicts as tables: an overview, and the comparisons behind each one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
-from fewsplice.report.claims import newcomers
-from fewsplice.report.claims.verdict import OUTCOMES, Claim, Judgement, as_claimed, judge
-from fewsplice.report.readings import cells_under, reading_name, readings
-from fewsplice.report.study import FOLD, Study, select
+from fewsplice.report.claims.verdict import OUTCOMES, Claim, Judgement, as_claimed
+from fewsplice.report.readings import reading_name, varied
+from fewsplice.report.study import Study, select
 from fewsplice.report.table import ABSENT, Cell, Panel, Table, row_of
 from fewsplice.report.wording import counted, listed, signed
 
-Claims = Callable[[Study, pd.DataFrame], list[Claim]]
 _MOST_NAMED = 3
 _TONES = {"for": "holds", "against": "fails", "open": "undecided"}
-
-
-def _stacked(study: Study, by_reading: list[pd.DataFrame]) -> pd.DataFrame:
-    cells = pd.concat(c.assign(reading=index) for index, c in enumerate(by_reading))
-    kept = ["reading", *study.names, *FOLD, "group", "species", "place", "test_share"]
-    return cells[[*kept, "chosen", "grid"]].assign(value=cells["auprc"]).reset_index(drop=True)
-
-
-def on_paper_claims(study: Study, claims: Claims) -> Judgement:
-    found = [cells_under(study, reading).dropna(subset="role") for reading in readings(study)]
-    cells = _stacked(study, [cells.assign(method=cells["role"]) for cells in found])
-    return judge(claims(study, cells), readings(study))
-
-
-def on_newcomers(study: Study) -> Judgement:
-    """The rivals are those of all readings, so only the budgets are told apart."""
-    budgets = [{"budget": b} for b in study.values("budget")] if "budget" in study.names else [{}]
-    cells = _stacked(study, [select(study.cells, **budget) for budget in budgets])
-    return judge(newcomers.claims(study, cells), budgets)
 
 
 def tally(words: Sequence[str]) -> str:
@@ -49,14 +28,37 @@ def _effect(found: Any) -> str:
     return f"{signed(found.effect)} [{signed(found.low)}, {signed(found.high)}]"
 
 
-def _verdict_cell(verdict: pd.Series, comparisons: pd.DataFrame, planned: int) -> Cell:
+def _where_it_mattered(ours: Judgement, verdicts: pd.DataFrame, column: str) -> pd.DataFrame:
+    """One of `verdicts` for each `name` of a reading, less the keys that leave `column` alone."""
+    found = [ours.readings[index] for index in verdicts["reading"]]
+    keys = varied(ours.readings)
+    for key in keys.copy():
+        others = [other for other in keys if other != key]
+        names = [reading_name(reading, others) for reading in found]
+        if len(set(zip(names, verdicts[column], strict=True))) == len(set(names)):
+            keys = others
+    named = verdicts.assign(name=[reading_name(reading, keys) for reading in found])
+    return named.drop_duplicates("name")
+
+
+def _verdict_cell(study: Study, ours: Judgement, claim: Claim, planned: int) -> Cell:
+    verdicts = _where_it_mattered(ours, ours.by_reading(claim.label), "word")
+    verdict = verdicts.iloc[0]
+    comparisons = select(ours.comparisons, claim=claim.label, reading=verdict["reading"])
     counts = verdict[OUTCOMES].to_dict() | {"not run": max(planned - len(comparisons), 0)}
     details = [_effect(verdict), ", ".join(f"{n} {word}" for word, n in counts.items() if n)]
     against = select(comparisons, outcome="against")["subject"].unique()
     if 0 < len(against) <= _MOST_NAMED and comparisons["subject"].nunique() > 1:
         details.append(f"against: {', '.join(against)}")
-    mark = "(as far as run)" if verdict.word == "holds" and counts["not run"] else ""
-    return Cell(verdict.word, True, mark, details, verdict.word)
+    if verdict["reading"]:
+        reading = ours.readings[verdict["reading"]]
+        details.append(f"tested with {reading_name(reading, varied([ours.readings[0], reading]))}")
+    for word, names in verdicts.groupby("word", sort=False)["name"]:
+        if word != verdict["word"]:
+            details.append(f"but {word} with {'; or '.join(names)}")
+    has_gaps = counts["not run"] or study.records["failed"].notna().any()
+    mark = "(as far as run)" if verdict["word"] == "holds" and has_gaps else ""
+    return Cell(verdict["word"], True, mark, details, verdict["word"])
 
 
 def exceptions(study: Study, theirs: Judgement, claim: str) -> list[str]:
@@ -84,24 +86,20 @@ def _published_cell(study: Study, theirs: Judgement, claim: Claim) -> Cell:
 
 
 def overview(study: Study, ours: Judgement, theirs: Judgement | None) -> Table:
+    """A row for each claim that was tested."""
     rows, labels_by_note = [], dict[str, list[str]]()
     for claim in ours.claims:
-        verdicts = select(ours.verdicts, claim=claim.label)
+        if ours.word(claim.label) == "not tested":
+            continue
         planned = len(select(theirs.comparisons, claim=claim.label)) if theirs else 0
-        mark = "(see note)" if claim.notes and len(verdicts) else ""
-        row = [Cell(f"{claim.label}: {claim.statement}", mark=mark)]
-        row += [Cell("not tested", tone="untested")] * len(ours.readings)
-        for _, verdict in verdicts.iterrows():
-            comparisons = select(ours.comparisons, claim=claim.label, reading=verdict.reading)
-            row[1 + verdict.reading] = _verdict_cell(verdict, comparisons, planned)
+        row = [
+            Cell(f"{claim.label}: {claim.statement}", mark="(see note)" if claim.notes else ""),
+            _verdict_cell(study, ours, claim, planned),
+        ]
         rows.append([*row, _published_cell(study, theirs, claim)] if theirs else row)
-        for note in claim.notes if len(verdicts) else ():
+        for note in claim.notes:
             labels_by_note.setdefault(note, []).append(claim.label)
-    header = [Cell("Claim")]
-    for column, reading in enumerate(ours.readings, 1):
-        details = [tally([row[column].text for row in rows])] if len(rows) > 1 else []
-        header.append(Cell(reading_name(reading).capitalize() or "This run", details=details))
-    header += [Cell("Published table")] if theirs else []
+    header = row_of("Claim", "This run") + ([Cell("Published table")] if theirs else [])
     footnotes = [f"{listed(labels)}: {note}" for note, labels in labels_by_note.items()]
     return Table("", header, [Panel("", rows)], "", footnotes, len(header))
 
@@ -110,34 +108,42 @@ def _p(value: float) -> str:
     return "<0.001" if value < 0.001 else f"{value:.3f}"
 
 
-def _evidence_row(found: Any) -> list[Cell]:
-    return [
-        *row_of(found.subject, found.place),
-        Cell(found.outcome, bold=True, tone=_TONES[found.outcome]),
-        *row_of(f"{found.value:.3f}", f"{found.second:.3f}", _effect(found)),
-        *row_of(*map(_p, (found.p_paired, found.p_corrected, found.p_holm))),
-        ABSENT if pd.isna(found.published) else Cell(signed(found.published)),
-    ]
+def _evidence_cells(found: Any) -> dict[str, Cell]:
+    return {
+        "Comparison": Cell(found.subject),
+        "At": Cell(found.place),
+        "Outcome": Cell(found.outcome, bold=True, tone=_TONES[found.outcome]),
+        "First": Cell(f"{found.value:.3f}"),
+        "Second": Cell(f"{found.second:.3f}"),
+        "Effect [95% CI]": Cell(_effect(found)),
+        "p, paired": Cell(_p(found.p_paired)),
+        "p, corrected": Cell(_p(found.p_corrected)),
+        "p, Holm": Cell(_p(found.p_holm)),
+        "Published effect": ABSENT if pd.isna(found.published) else Cell(signed(found.published)),
+    }
 
 
 def evidence(study: Study, ours: Judgement, theirs: Judgement | None) -> list[Table]:
-    """One table a claim, with a panel for each reading under which it was tested."""
-    header = row_of("Comparison", "At", "Outcome", "First", "Second", "Effect [95% CI]")
-    header += row_of("p, paired", "p, corrected", "p, Holm")
-    header += [Cell("Published effect")] if theirs else []
+    """One table a claim, with a panel for each reading that changes its values."""
     names = ["claim", "subject", "place"]
     effects = (theirs or ours).comparisons.groupby(names)["effect"].first()
     comparisons = ours.comparisons.join(effects.rename("published"), on=names)
+    # The plain test takes each repeat for new data.
+    hidden = ["p, paired"] if study.repeats > 1 else []
+    hidden += [] if theirs else ["Published effect"]
     tables = []
     for claim in ours.claims:
+        verdicts = select(ours.verdicts, claim=claim.label).sort_values("reading")
         panels = []
-        for verdict in select(ours.verdicts, claim=claim.label).itertuples():
+        for verdict in _where_it_mattered(ours, verdicts, "effect").itertuples():
             found = select(comparisons, claim=claim.label, reading=verdict.reading)
-            rows = [_evidence_row(row)[: len(header)] for row in found.itertuples()]
-            name = reading_name(ours.readings[verdict.reading]).capitalize() or "This run"
-            panels.append(Panel(f"{name}: {verdict.word}", rows))
-        odd = exceptions(study, theirs, claim.label) if theirs else []
-        notes = [f"Exceptions in the published table: {'; '.join(odd)}."] if odd else []
+            rows = [_evidence_cells(row) for row in found.itertuples()]
+            header = [name for name in rows[0] if name not in hidden]
+            title = f"With {verdict.name}: {verdict.word}" if verdict.name else ""
+            panels.append(Panel(title, [[row[name] for name in header] for row in rows]))
         if panels:
-            tables.append(Table(f"{claim.label}: {claim.statement}", header, panels, "", notes, 3))
+            odd = exceptions(study, theirs, claim.label) if theirs else []
+            notes = [f"Exceptions in the published table: {'; '.join(odd)}."] if odd else []
+            title = f"{claim.label}: {claim.statement}"
+            tables.append(Table(title, row_of(*header), panels, "", notes, 3))
     return tables

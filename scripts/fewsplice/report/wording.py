@@ -19,7 +19,7 @@ def species(dataset: str) -> str:
 
 def listed(items: Iterable[object]) -> str:
     """`a, b and c`, each distinct item once."""
-    *first, last = dict.fromkeys(map(str, items))
+    *first, last = dict.fromkeys(map(str, items)) or ["none"]
     return f"{', '.join(first)} and {last}" if first else last
 
 

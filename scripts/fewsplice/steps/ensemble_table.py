@@ -7,4 +7,5 @@ from fewsplice.report.table_files import write_table_files
 
 
 def main(tsv: Path, cells_tsv: Path, markdown: Path, latex: Path, study: Path) -> None:
-    write_table_files(table1, tsv, cells_tsv, markdown, latex, study)
+    tabular = latex.with_stem(f"{latex.stem}_tabular")
+    write_table_files(table1, study, tsv, cells_tsv, markdown, latex, tabular)

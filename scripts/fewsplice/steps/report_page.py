@@ -6,7 +6,7 @@ from pathlib import Path
 from fewsplice.files import atomic_path, read_json, write_text
 from fewsplice.report.contents import report
 from fewsplice.report.document import as_html, as_markdown
-from fewsplice.report.study import Record, Study
+from fewsplice.report.study import Record
 
 
 def main(
@@ -17,9 +17,9 @@ def main(
     *studies: Path,
     usage: dict[str, Record],
 ) -> None:
-    document = report([Study(read_json(path)) for path in studies], read_json(provenance), usage)
+    document = report([read_json(path) for path in studies], read_json(provenance), usage)
     for picture in document.pictures():
-        for suffix, content in (("svg", picture.svg), ("png", picture.png)):
+        for suffix, content in picture.files.items():
             with atomic_path(figures_directory / f"{picture.name}.{suffix}") as temporary:
                 temporary.write_bytes(content)
     figures_link = Path(os.path.relpath(figures_directory, summary_markdown.parent)).as_posix()

@@ -1,4 +1,4 @@
-"""Each method that is not the papers', against the best of theirs in the same run."""
+"""Each method that is not the papers', against the best of theirs and against `motif_em`."""
 
 import pandas as pd
 
@@ -13,14 +13,19 @@ def _joined(cells: pd.DataFrame, columns: list[str]) -> list[str]:
 def claims(study: Study, cells: pd.DataFrame) -> list[Claim]:
     design, row = study.design, [name for name in ("method", "features") if name in cells]
     cells = cells.assign(place=_joined(cells, design.contest))
-    theirs = cells[cells["method"].isin(study.methods_from("paper"))]
-    rivals = best_of(theirs, ["reading", "place"], row)
-    names = rivals[["reading", "place"]].assign(rival=_joined(rivals, row)).drop_duplicates()
 
-    def against_rivals(method: str) -> pd.DataFrame:
-        pairs = paired(select(cells, method=method), rivals, *row).merge(names)
-        return pairs.assign(subject=[f"{method} vs {rival}" for rival in pairs["rival"]])
+    def beats(method: str, whom: str, rivals: list[str], label: str) -> Claim:
+        best = best_of(cells[cells["method"].isin(rivals)], ["reading", "place"], row)
+        names = best[["reading", "place"]].assign(rival=_joined(best, row)).drop_duplicates()
+        pairs = paired(select(cells, method=method), best, *row).merge(names)
+        pairs["subject"] = [f"{method} vs {rival}" for rival in pairs["rival"]]
+        return Claim(label, f"{method} beats {whom} {design.everywhere}.", [pairs])
 
-    statement = f"Beats the best of the papers' methods {design.everywhere}."
-    newcomers = study.methods_from("fewsplice", "user")
-    return [Claim(method, statement, [against_rivals(method)]) for method in newcomers]
+    papers = study.methods_from("paper")
+    motif_em = [name for name, method in study.methods.items() if method["use"] == "motif_em"]
+    contests = []
+    for method in study.methods_from("fewsplice", "user"):
+        contests.append((method, "the best of the papers' methods", papers))
+        if method not in motif_em:
+            contests.append((method, "motif_em", motif_em))
+    return [beats(*contest, f"N{number}") for number, contest in enumerate(contests, 1)]

@@ -15,7 +15,7 @@ import pandas as pd
 
 from fewsplice.protocol.statistics import LEVEL, estimate, holm, p_value
 from fewsplice.report.readings import Reading
-from fewsplice.report.study import FOLD, NAMES
+from fewsplice.report.study import FOLD, NAMES, select
 
 # The smallest multiple of 0.01 within which the published Table 1 meets its own two claims of
 # no difference at every ratio. It must never be fitted to a run's results.
@@ -49,6 +49,13 @@ class Judgement:
     pairs: pd.DataFrame
     comparisons: pd.DataFrame
     verdicts: pd.DataFrame
+
+    def by_reading(self, claim: str) -> pd.DataFrame:
+        """A claim's verdicts under the readings that test as much of it as any, main one first."""
+        return select(self.verdicts, claim=claim, complete=True).sort_values("reading")
+
+    def word(self, claim: str) -> str:
+        return next(iter(self.by_reading(claim)["word"]), "not tested")
 
 
 def paired(first: pd.DataFrame, second: pd.DataFrame, *apart: str) -> pd.DataFrame:
@@ -104,6 +111,9 @@ def judge(claims: Sequence[Claim], readings: Sequence[Reading]) -> Judgement:
         verdicts[outcome] = (found["outcome"] == outcome).groupby(_VERDICT).sum()
     decided = [verdicts["against"] > 0, verdicts["open"] == 0]
     verdicts["word"] = np.select(decided, ["fails", "holds"], "undecided")
+    # Where some methods did not run under a reading, its verdict is on a smaller claim.
+    counts = verdicts[OUTCOMES].sum(axis=1)
+    verdicts["complete"] = counts == counts.groupby("claim").transform("max")
     return Judgement(claims, readings, pairs, found.reset_index(), verdicts.reset_index())
 
 

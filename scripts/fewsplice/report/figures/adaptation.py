@@ -9,8 +9,16 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import EngFormatter
 
 from fewsplice.protocol.adaptation import OWN_FEATURES
-from fewsplice.report.caveats import data_label
-from fewsplice.report.figures.canvas import RED, Picture, finish, line_figure, panel_grid
+from fewsplice.report.figures.canvas import (
+    BANDS,
+    RED,
+    Picture,
+    finish,
+    line_figure,
+    looks,
+    mean_points,
+    panel_grid,
+)
 from fewsplice.report.figures.precision import precision_recall
 from fewsplice.report.study import FOLD, Study, select
 from fewsplice.report.wording import species
@@ -19,18 +27,18 @@ from fewsplice.report.wording import species
 def _by_features(study: Study) -> dict[str, pd.DataFrame]:
     """A method with features of its own is shown beside every feature set."""
     cells = study.cells
-    names = [name for name in study.values("features") if name != OWN_FEATURES] or [OWN_FEATURES]
+    names = [name for name in cells["features"].unique() if name != OWN_FEATURES] or [OWN_FEATURES]
     return {name: cells[cells["features"].isin([name, OWN_FEATURES])] for name in names}
 
 
 def learning_curves(study: Study) -> Picture:
     cells = pd.concat(
-        found.assign(panel=found["species"] + f"\n{features}", x=found["size"], y=found["auprc"])
+        found.assign(panel=found["species"] + f"\n{features}", auprc=100 * found["auprc"])
         for features, found in _by_features(study).items()
     )
-    points = 100 * cells.groupby(["panel", "method", "x"], sort=False)["y"].mean()
+    points = mean_points(cells, "size")
     columns, sizes = min(len(study.values("organism")), 4), study.values("size")
-    figure = line_figure(study, points.reset_index(), columns, "Labelled windows", "auPRC (%)")
+    figure = line_figure(points, looks(study), columns, "Labelled windows", "auPRC (%)")
     for axes in figure.axes:
         axes.set_xscale("log")
         axes.set_xlim(sizes[0] / 1.2, sizes[-1] * 1.2)
@@ -39,9 +47,9 @@ def learning_curves(study: Study) -> Picture:
     return finish(
         figure,
         "learning_curves",
-        f"auPRC against labelled target windows, on {data_label(study)}",
+        "auPRC against labelled target windows",
         "After the thesis's Figure 5.21: the mean over folds, by target and feature set, with "
-        f"{species(study.config['source'])} as the source. The deviations are in Table 5.4.",
+        f"{species(study.config['source'])} as the source. {BANDS}",
     )
 
 
@@ -81,14 +89,14 @@ def alpha_beta_grid(study: Study) -> Iterator[Picture]:
     sizes = points.groupby("organism")["size"]
     ends = pd.concat(points[points["size"] == sizes.transform(end)] for end in ("min", "max"))
     panels = ends.groupby(["organism", "place"], sort=False)
-    figure, all_axes = panel_grid(len(panels), max(2, min(len(sizes), 4)), 1.9, 0.3)
+    figure, all_axes = panel_grid(len(panels), max(2, min(len(sizes), 4)), 1.9, 0.1)
     for axes, ((target, place), found) in zip(all_axes, panels, strict=True):
         _draw_grid(axes, found)
         axes.set_title(f"{species(target)}\n{place}")
     yield finish(
         figure,
         "alpha_beta_grid",
-        f"The α-β grid of {method}, on {data_label(study)}",
+        f"The α-β grid of {method}",
         f"After the thesis's Figure 5.20: validation auPRC in percent with {features} features, at "
         "each target's fewest and most labels. α weighs the labelled target, and β is how fast the "
         "unlabelled target replaces the source. Each square is the best over the share of source "
@@ -102,4 +110,4 @@ def pictures(study: Study) -> Iterator[Picture]:
     yield from alpha_beta_grid(study)
     features, cells = next(iter(_by_features(study).items()))
     fewest = select(cells, size=cells["size"].min())
-    yield precision_recall(study, fewest, f"{features} features")
+    yield precision_recall(study, fewest, f" ({features} features)")

@@ -4,22 +4,26 @@ import io
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import cycle
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from fewsplice.protocol.statistics import estimate
 from fewsplice.report.caveats import method_mark
 from fewsplice.report.readings import roles
-from fewsplice.report.study import Study
+from fewsplice.report.study import FOLD, Study
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 BLACK, GREY, ORANGE, SKY = "#000000", "#777777", "#E69F00", "#56B4E9"
 GREEN, BLUE, RED, PURPLE = "#009E73", "#0072B2", "#D55E00", "#CC79A7"
 PAGE_INCHES = 7.2
+_LEGEND_LETTERS = 120  # about as many as fit across the page
+BANDS = "Bands are one standard error, corrected for folds that share training data."
 
 # Colour, line and marker. Among the ensembles, colour is the variant and dashes are self-training.
 _LOOKS = {
@@ -53,12 +57,11 @@ _SETTINGS: dict[Any, Any] = {
     "axes.titlesize": 8,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "figure.titlesize": 9,
-    "figure.titleweight": "bold",
     "figure.labelsize": 8,
     "legend.frameon": False,
     "lines.linewidth": 1.1,
     "lines.markersize": 3.2,
+    "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "svg.hashsalt": "fewsplice",  # the same bytes for the same cells
     "text.parse_math": False,  # a dollar sign in a name is text
     "xtick.labelsize": 7,
@@ -68,32 +71,44 @@ _SETTINGS: dict[Any, Any] = {
 
 @dataclass(frozen=True)
 class Picture:
-    """A finished figure. `name` is its files' stem."""
+    """A finished figure. `name` is its files' stem. They leave the title to the caption."""
 
     name: str
     title: str
     caption: str
-    svg: bytes
-    png: bytes
+    files: dict[str, bytes]  # by suffix
+
+
+class Look(NamedTuple):
+    colour: str
+    line: str
+    marker: str
+    legend: str
 
 
 def house_style() -> AbstractContextManager[None]:
     return matplotlib.rc_context(_SETTINGS)
 
 
-def _legend(study: Study) -> dict[str, str]:
-    """One entry serves a paper's method under all readings, which get separate panels."""
-    marked = {name: f"{name} {method_mark(study, name)}".rstrip() for name in study.methods}
-    return marked | roles(study)
-
-
-def _looks(study: Study) -> dict[str, tuple[str, str, str]]:
+def looks(study: Study) -> dict[str, Look]:
+    """By method. One look serves a paper's method under all readings, which get separate panels."""
+    found = {name: Look(*look, name) for name, look in _LOOKS.items()}
     spare, role_of = cycle(_SPARE_LOOKS), roles(study)
-    own = {
-        entry: _LOOKS.get(role_of.get(name, name)) or next(spare)
-        for name, entry in _legend(study).items()
-    }
-    return _LOOKS | own
+    for name in study.methods:
+        role = role_of.get(name, name)
+        legend = f"{role} {method_mark(study, name)}".rstrip()
+        found[name] = Look(*(_LOOKS.get(role) or next(spare)), legend)
+    return found
+
+
+def mean_points(cells: pd.DataFrame, x: str) -> pd.DataFrame:
+    """By `panel`, method and `x`: the mean auPRC over folds and organisms, and its error."""
+    by = ["panel", "method", "x"]
+    cells = cells.assign(x=cells[x]).reset_index(drop=True)
+    organisms = cells.groupby([*by, *FOLD])["auprc"].transform("size")
+    points = estimate(cells.assign(value=cells["auprc"] / organisms), by)
+    # One fold, as of a published value, has an infinite error and gets no band.
+    return points.rename(columns={"effect": "y"}).replace(np.inf, np.nan).reset_index()
 
 
 def panel_grid(
@@ -108,8 +123,8 @@ def panel_grid(
 
 
 def line_figure(
-    study: Study,
     points: pd.DataFrame,
+    look_of: dict[str, Look],
     columns: int,
     x_label: str,
     y_label: str,
@@ -118,13 +133,14 @@ def line_figure(
     """A line of `x` and `y` for each `method` in each `panel`, by default on one y scale from 0."""
     panels = points.groupby("panel", sort=False)
     columns = min(columns, len(panels))
-    figure, all_axes = panel_grid(len(panels), columns, max(1.7, 2.7 - len(panels) / 10), 0.9)
-    legend, look_of = _legend(study), _looks(study)
+    figure, all_axes = panel_grid(len(panels), columns, max(1.7, 2.7 - len(panels) / 10), 0.6)
     handles: dict[str, Line2D] = {}
     for index, (axes, (title, panel)) in enumerate(zip(all_axes, panels, strict=True)):
         for method, found in panel.sort_values("x").groupby("method", sort=False):
-            name = legend.get(method, method)
-            colour, line, marker = look_of[name]
+            colour, line, marker, name = look_of[method]
+            if "error" in found:
+                low, high = found["y"] - found["error"], found["y"] + found["error"]
+                axes.fill_between(found["x"], low, high, color=colour, alpha=0.12, linewidth=0)
             (handles[name],) = axes.plot(found["x"], found["y"], c=colour, ls=line, marker=marker)
             handles[name].set_markevery(1 + len(found) // 14 * 3)
             handles[name].set_zorder(3 if colour == BLACK else 2)  # baselines stay in sight
@@ -141,16 +157,20 @@ def line_figure(
         top = max(axes.dataLim.y1 for axes in all_axes)
         for axes in all_axes:
             axes.set_ylim(0, 1.04 * top or 1)
-    names = [name for name in look_of if name in handles]
+    names = list(dict.fromkeys(look.legend for look in look_of.values() if look.legend in handles))
     lines = [handles[name] for name in names]
-    figure.legend(lines, names, loc="outside lower center", ncols=5, handlelength=2.8)
+    across = int(np.clip(_LEGEND_LETTERS // (max(map(len, names)) + 8), 1, 5))
+    figure.legend(lines, names, loc="outside lower center", ncols=across, handlelength=2.8)
     return figure
 
 
 def finish(figure: Figure, name: str, title: str, caption: str) -> Picture:
-    figure.suptitle(title)
-    png, svg = io.BytesIO(), io.BytesIO()
-    figure.savefig(png, format="png", dpi=200)
-    figure.set_layout_engine("none")  # laid out once: that is most of the cost
-    figure.savefig(svg, format="svg", metadata={"Date": None})
-    return Picture(name, title, caption, svg.getvalue(), png.getvalue())
+    # Without dates, the same cells give the same bytes.
+    metadata: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+    files = {}
+    for suffix in metadata:
+        content = io.BytesIO()
+        figure.savefig(content, format=suffix, dpi=200, metadata=metadata[suffix])
+        figure.set_layout_engine("none")  # laid out once: that is most of the cost
+        files[suffix] = content.getvalue()
+    return Picture(name, title, caption, files)

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
-from fewsplice.report.caveats import data_label
-from fewsplice.report.figures.canvas import Picture, finish, line_figure
+from fewsplice.report.figures.canvas import BANDS, Picture, finish, line_figure, looks, mean_points
 from fewsplice.report.figures.precision import precision_recall
 from fewsplice.report.published import published
-from fewsplice.report.readings import Reading, cells_under, reading_name, readings
+from fewsplice.report.readings import cells_under, main_reading_name, reading_name, readings, varied
 from fewsplice.report.study import Study, select
 from fewsplice.report.wording import listed, species
 
@@ -25,25 +24,71 @@ def _whole_number_ticks(figure: Figure) -> None:
         axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
 
 
-def auprc_by_ratio(study: Study) -> Picture:
-    panels = [cells_under(study, r).assign(panel=reading_name(r)) for r in readings(study)]
-    # At the end of the first row, so that a budget's panels share a row.
-    panels.insert(2, published(study).cells.assign(panel="Published (other data)"))
-    cells = pd.concat(panels).rename(columns={"ratio": "x", "auprc": "y"})
-    points = cells.groupby(["panel", "method", "x"], sort=False, as_index=False)["y"].mean()
-    figure = line_figure(study, points, 3, "Decoys per true site", "auPRC")
+def _by_ratio(study: Study, panels: dict[str, pd.DataFrame], columns: int) -> Figure:
+    cells = pd.concat(found.assign(panel=title) for title, found in panels.items())
+    points = mean_points(cells, "ratio")
+    figure = line_figure(points, looks(study), columns, "Decoys per true site", "auPRC")
     _whole_number_ticks(figure)
+    return figure
+
+
+def _some_ratios(study: Study) -> list[int]:
+    """The lowest, the highest, and the one nearest their geometric mean."""
+    ratios = study.values("ratio")
+    middle = min(ratios, key=lambda ratio: abs(ratio**2 - ratios[0] * ratios[-1]))
+    return sorted({ratios[0], middle, ratios[-1]})
+
+
+def auprc_by_ratio(study: Study, cells: pd.DataFrame) -> Picture:
     return finish(
-        figure,
+        _by_ratio(study, {"This run": cells, "Published": published(study).cells}, 2),
         "auprc_by_ratio",
-        f"auPRC against class ratio, on {data_label(study)}",
-        f"The mean over folds, then over {listed(map(species, study.values('organism')))}, beside "
-        "the published Table 1. Dashed lines are self-training.",
+        "auPRC against class ratio",
+        f"The mean over folds, then over {listed(map(species, study.values('organism')))}"
+        f"{main_reading_name(study)}, beside the published Table 1, which is on other data. "
+        f"Dashed lines are self-training. {BANDS}",
     )
 
 
-def _purity_points(study: Study, reading: Reading, ratio: int, decoys: bool) -> pd.DataFrame:
-    cells = select(cells_under(study, reading), ratio=ratio)
+def auprc_by_reading(study: Study) -> Iterator[Picture]:
+    """Nothing, if the run has one reading."""
+    found = readings(study)
+    if keys := varied(found):
+        panels = {reading_name(r, keys).replace(", ", "\n"): cells_under(study, r) for r in found}
+        yield finish(
+            _by_ratio(study, panels, 3 if len(found) % 3 == 0 else 4),
+            "auprc_by_reading",
+            "auPRC against class ratio, under each reading",
+            f"The mean over folds, then over organisms. {BANDS}",
+        )
+
+
+def auprc_by_labels(study: Study) -> Iterator[Picture]:
+    """Nothing, if the run has one budget."""
+    main, budgets = readings(study)[0], study.values("budget")
+    cells = pd.concat(cells_under(study, main | {"budget": budget}) for budget in budgets)
+    cells = cells[cells["ratio"].isin(_some_ratios(study))]
+    if cells["budget"].nunique() < 2:
+        return
+    labels = cells.groupby(["budget", "ratio"])["labelled_true_sites"].transform("mean")
+    points = mean_points(cells.assign(panel=cells["place"], labels=labels), "labels")
+    figure = line_figure(points, looks(study), 3, "Labelled true sites", "auPRC")
+    for axes in figure.axes:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter("")
+    yield finish(
+        figure,
+        "auprc_by_labels",
+        "auPRC against labels",
+        f"One point for each label budget ({listed(budgets)}), by class ratio: the mean over "
+        f"folds, then over organisms. Decoys are labelled in the same ratio. {BANDS}",
+    )
+
+
+def _purity_points(cells: pd.DataFrame, ratio: int, decoys: bool) -> pd.DataFrame:
+    cells = select(cells, ratio=ratio)
     rounds = pd.DataFrame(
         [
             (cell.method, number, *(counts[2:] if decoys else counts[:2]))
@@ -58,36 +103,37 @@ def _purity_points(study: Study, reading: Reading, ratio: int, decoys: bool) -> 
     points = blocks.agg({"x": "mean", "picked": "sum", "right": "sum"}).query("picked > 0")
     return points.reset_index().assign(
         y=lambda found: found["right"] / found["picked"],
-        panel=f"{'Decoys' if decoys else 'True sites'} at 1:{ratio}\n{reading_name(reading)}",
+        panel=f"{'Decoys' if decoys else 'True sites'} at 1:{ratio}",
         chance=(ratio if decoys else 1) / (ratio + 1),
     )
 
 
-def purity(study: Study) -> Iterator[Picture]:
+def purity(study: Study, cells: pd.DataFrame) -> Iterator[Picture]:
     """Nothing, if no method picked a window."""
-    ratios = study.values("ratio")
-    middle = min(ratios, key=lambda ratio: abs(ratio**2 - ratios[0] * ratios[-1]))
-    shown = sorted({ratios[0], middle, ratios[-1]})
-    rows = [(reading, False) for reading in readings(study)] + [(readings(study)[0], True)]
-    points = pd.concat(_purity_points(study, r, n, decoys) for r, decoys in rows for n in shown)
+    ratios = _some_ratios(study)
+    points = pd.concat(_purity_points(cells, n, decoys) for decoys in (False, True) for n in ratios)
     if points.empty:
         return
-    figure = line_figure(study, points, len(shown), "Round", "Share of picks right", False)
+    figure = line_figure(points, looks(study), len(ratios), "Round", "Share of picks right", False)
     _whole_number_ticks(figure)
     yield finish(
         figure,
         "pseudo_label_purity",
-        f"Purity of pseudo-labels by round, on {data_label(study)}",
-        "Of the unlabelled windows that a method picks as true sites (last row: as decoys), the "
-        "share that really are, pooled over folds, organisms and neighbouring rounds. The dotted "
+        "Purity of pseudo-labels by round",
+        "Of the unlabelled windows that a method picks as true sites or as decoys, the share that "
+        "really are, pooled over folds, organisms and neighbouring rounds"
+        f"{main_reading_name(study)}. The dotted "
         "line is a random pick, and each panel has its own scale. A line that sinks towards chance "
         "is a method learning from its own mistakes. Without D, each mistake reaches every member.",
     )
 
 
 def pictures(study: Study) -> Iterator[Picture]:
-    yield auprc_by_ratio(study)
-    yield from purity(study)
-    reading = readings(study)[0]
-    cells = cells_under(study, reading)
-    yield precision_recall(study, select(cells, ratio=cells["ratio"].max()), reading_name(reading))
+    cells = cells_under(study, readings(study)[0])
+    yield auprc_by_ratio(study, cells)
+    yield from auprc_by_labels(study)
+    yield from auprc_by_reading(study)
+    if len(cells):
+        yield from purity(study, cells)
+        hardest = select(cells, ratio=cells["ratio"].max())
+        yield precision_recall(study, hardest, main_reading_name(study))

@@ -12,7 +12,6 @@ from matplotlib.transforms import Affine2D, BboxTransformFrom
 from scipy.special import entr
 
 from fewsplice.dna import BASES, SITE_COLUMN
-from fewsplice.report.caveats import dataset_kind
 from fewsplice.report.figures.canvas import BLUE, GREEN, ORANGE, RED, Picture, finish, panel_grid
 from fewsplice.report.study import Record
 from fewsplice.report.wording import species
@@ -60,11 +59,11 @@ def _draw(axes: Axes, dataset: Record) -> None:
 
 
 def logos(datasets: dict[str, Record]) -> Picture:
-    figure, all_axes = panel_grid(len(datasets), 1, 1.1, 0.45)
+    figure, all_axes = panel_grid(len(datasets), 1, 1.1, 0.25)
     for axes, (name, dataset) in zip(all_axes, datasets.items(), strict=True):
         _draw(axes, dataset)
         sites = f"{dataset['true_sites']:,} {dataset['site']}s"
-        axes.set_title(f"{species(name)}: {sites}, {dataset_kind(dataset)} data", loc="left")
+        axes.set_title(f"{species(name)}: {sites}", loc="left")
     sides = "intron | exon" if dataset["site"] == "acceptor" else "exon | intron"
     all_axes[-1].set_xlabel(f"Position from the junction ({sides})")
     return finish(
