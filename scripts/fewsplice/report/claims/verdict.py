@@ -51,7 +51,7 @@ class Judgement:
     verdicts: pd.DataFrame
 
     def by_reading(self, claim: str) -> pd.DataFrame:
-        """A claim's verdicts under the readings that test as much of it as any, main one first."""
+        """A claim's verdicts under the main reading, then under those that test as much of it."""
         return select(self.verdicts, claim=claim, complete=True).sort_values("reading")
 
     def word(self, claim: str) -> str:
@@ -111,9 +111,9 @@ def judge(claims: Sequence[Claim], readings: Sequence[Reading]) -> Judgement:
         verdicts[outcome] = (found["outcome"] == outcome).groupby(_VERDICT).sum()
     decided = [verdicts["against"] > 0, verdicts["open"] == 0]
     verdicts["word"] = np.select(decided, ["fails", "holds"], "undecided")
-    # Where some methods did not run under a reading, its verdict is on a smaller claim.
-    counts = verdicts[OUTCOMES].sum(axis=1)
-    verdicts["complete"] = counts == counts.groupby("claim").transform("max")
+    # A reading under which fewer methods ran than under the main one judges a smaller claim.
+    counts = verdicts[OUTCOMES].sum(axis=1).sort_index()
+    verdicts["complete"] = counts >= counts.groupby("claim").transform("first")
     return Judgement(claims, readings, pairs, found.reset_index(), verdicts.reset_index())
 
 

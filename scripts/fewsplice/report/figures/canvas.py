@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 
 from fewsplice.protocol.statistics import estimate
@@ -115,9 +116,7 @@ def panel_grid(
     count: int, columns: int, panel_inches: float, margin_inches: float
 ) -> tuple[Figure, list[Axes]]:
     rows = -(-count // columns)
-    figure = Figure(
-        figsize=(PAGE_INCHES, rows * panel_inches + margin_inches), layout="constrained"
-    )
+    figure = Figure(figsize=(PAGE_INCHES, rows * panel_inches + margin_inches))
     grid = figure.add_gridspec(rows, columns)
     return figure, [figure.add_subplot(grid[index]) for index in range(count)]
 
@@ -167,10 +166,11 @@ def line_figure(
 def finish(figure: Figure, name: str, title: str, caption: str) -> Picture:
     # Without dates, the same cells give the same bytes.
     metadata: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+    # Laid out once: a figure with a layout engine is drawn twice for each file.
+    ConstrainedLayoutEngine().execute(figure)
     files = {}
     for suffix in metadata:
         content = io.BytesIO()
         figure.savefig(content, format=suffix, dpi=200, metadata=metadata[suffix])
-        figure.set_layout_engine("none")  # laid out once: that is most of the cost
         files[suffix] = content.getvalue()
     return Picture(name, title, caption, files)
