@@ -1,5 +1,7 @@
 """The ensembles written plainly on CategoricalNB: every member is refitted in every round."""
 
+from itertools import chain
+
 import numpy as np
 from scipy.special import log_expit, logsumexp
 from sklearn.naive_bayes import CategoricalNB
@@ -56,10 +58,8 @@ def run_ensemble(name, X, y, X_test, rounds=50, partner="unsure", augment="posit
         [(row, 1) for row in true_sites] + [(row, 0) for row in decoys[index::count]]
         for index in range(count)
     ]
-    spare = [
-        [row for row in np.roll(decoys, -index) if row not in decoys[index::count]]
-        for index in range(count if augment == "both" else 0)
-    ]
+    shares = [decoys[index::count].tolist() for index in range(count)]
+    spare = [list(chain(*shares[index + 1 :], *shares[:index])) for index in range(count)]
     history = []
     for first in range(0 if name == "LBE" else rounds):
         sample = unlabelled[first::rounds]

@@ -113,10 +113,9 @@ class Ensemble(SiteClassifier):
 
 
 def _others_shares(decoys: int, member: int, members: int) -> Iterator[int]:
-    """The labelled decoys that a member was not dealt, starting after its first."""
-    for row in range(member, member + decoys):
-        if row % decoys % members != member:
-            yield row % decoys
+    """The next member's labelled decoys, then the next's: members stay apart, and all are used."""
+    for other in range(member + 1, member + members):
+        yield from range(other % members, decoys, members)
 
 
 def _one_for_each(picks: np.ndarray, spare: list[Iterator[int]]) -> np.ndarray:
