@@ -17,7 +17,7 @@ _CAPTION = (
     "The paper does not say how it took the area under the curve, so each row scores the same fits "
     "in one of three ways. Values counts the entries that this run shares with the {published} "
     "published ones. Distance is their mean absolute difference, and bias this run's mean less the "
-    "paper's. The first row is the reading of all other tables, and the nearest is in bold."
+    "paper's. The first row is the main reading, and the nearest is in bold."
 )
 _TRAPEZOID = (
     "The trapezoid rule joins the curve's points by straight lines, which overstates the area when "

@@ -1,4 +1,8 @@
-"""What the thesis concludes from Table 5.4: its findings A1 to A3, A11 and A12."""
+"""What the thesis concludes from Table 5.4: its findings A1 to A3, A11 and A12.
+
+A1 and A2 average over the four methods that it proposes. It states A12 case by case, but three
+folds can rarely decide one case, so each comparison averages over targets and feature sets.
+"""
 
 from itertools import pairwise, product
 from typing import NamedTuple

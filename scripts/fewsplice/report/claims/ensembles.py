@@ -1,4 +1,4 @@
-"""What Stanescu and Caragea conclude from Table 1."""
+"""What Stanescu and Caragea conclude from Table 1. The labels E1 to E9 are ours."""
 
 import math
 

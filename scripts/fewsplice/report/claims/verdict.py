@@ -18,7 +18,8 @@ from fewsplice.report.readings import Reading
 from fewsplice.report.study import FOLD, NAMES, select
 
 # The smallest multiple of 0.01 within which the published Table 1 meets its own two claims of
-# no difference at every ratio. It must never be fitted to a run's results.
+# no difference at every ratio (CTEPD is 0.048 below CTEOD at 1:5). It must never be fitted to a
+# run's results.
 MARGIN = 0.05
 ABOVE = (0.0, math.inf)
 LEVEL_WITH = (-MARGIN, MARGIN)
