@@ -1,4 +1,8 @@
-# Both studies, from genome files to tables and the report. See README.md and config.yaml.
+# The studies, from genome files to tables and the report. See README.md and config.yaml.
+#
+# The plan turns the config into jobs, and gives each a key that stands in its files' names. In a
+# rule, `plan.input(role, outputs...)` picks, among those outputs, the ones that the job needs in
+# that role, and `plan.step` runs scripts/fewsplice/steps/<rule>.py on them.
 
 import sys
 from pathlib import Path
@@ -7,55 +11,51 @@ from snakemake.utils import min_version
 
 min_version("9.27")
 
+HERE = Path(str(workflow.current_basedir))
 # A checkout runs its own code, whatever copy of the package is installed.
-sys.path.insert(0, str(Path(workflow.basedir, "scripts")))
+sys.path.insert(0, str(HERE / "scripts"))
 
-from fewsplice.workflow.results import provenance_of_named_files, result_files
-from fewsplice.workflow.session import (
-    cell_group,
-    fill_plan,
-    fresh_inputs,
-    growing,
-    new_plan,
-    start_run,
-)
+from fewsplice.workflow.results import RESULT_NAMES
+from fewsplice.workflow.session import Session, growing
 
 
-configfile: Path(workflow.basedir, "config.yaml")
+configfile: HERE / "config.yaml"
 
 
 report: "rules/captions/workflow.rst"
 
 
-ENVIRONMENT = Path(workflow.basedir, "envs", "environment.yaml")
-CELL_GROUP = cell_group(workflow)
-plan = new_plan(workflow, config, ENVIRONMENT)
+ENVIRONMENT = HERE / "envs" / "environment.yaml"
+STEP = "{params.step} {log:q} {output:q} {params.step.inputs}"
+plan = Session(workflow, config, HERE / "config.yaml", ENVIRONMENT)
 
 
 include: "rules/datasets.smk"
 include: "rules/ensembles.smk"
 include: "rules/adaptation.smk"
+include: "rules/cells.smk"
 include: "rules/report.smk"
 
 
-fill_plan(plan, workflow)
-
-
 onstart:
-    start_run(workflow, plan)
+    plan.start()
+
+
+onsuccess:
+    plan.fail_on_gaps()
 
 
 rule table1:
     input:
-        lambda _: result_files(plan, "ensemble_table"),
+        plan.target("ensembles"),
 
 
 rule table5_4:
     input:
-        lambda _: result_files(plan, "adaptation_table"),
+        plan.target("adaptation"),
 
 
 rule report:
     default_target: True
     input:
-        lambda _: result_files(plan),
+        plan.target("ensembles", "adaptation", "report"),

@@ -4,6 +4,8 @@
 seed: 0
 site: acceptor # or donor
 imbalance: 99 # decoys for each true site in a data set
+repeats: 1 # draws of folds and labels from the same data sets
+predictions: [] # methods whose test scores are kept, under results/predictions/
 
 # The five organisms of the papers, at pinned releases. `instances` is the size of the data set.
 catalogue:
@@ -40,7 +42,7 @@ ensembles:
   organisms: [c_elegans, c_remanei, p_pacificus, d_melanogaster, a_thaliana] # [] turns it off
   ratios: [5, 10, 20, 25, 30, 40, 50, 60, 70, 75, 80, 90, 99]
   folds: 10
-  budgets: [stated] # the paper's 1% of labels; `scaled` labels up to 10%
+  budgets: [stated] # the paper's 1% of labels; `scaled` labels up to 10%, and 0.05 labels 5%
   methods: [LBE, CTEO, STEO, CTEP, STEP, CTEOD, STEOD, CTEPD, STEPD, motif_em]
 
 # Table 5.4: domain adaptation from one organism to others.
@@ -66,5 +68,7 @@ adaptation:
 # Settings by method. To run a new name, add it to a study's `methods` too.
 #   CTEOD: {rounds: 50}
 #   CTEP_agrees: {use: CTEP, partner: agrees}
+#   STEO: {sweep: {rounds: [10, 50, 100]}}
+#   forest: {use: sklearn.ensemble.RandomForestClassifier, n_estimators: 50}
 #   my_method: {use: my_method.py}
 methods: {}

@@ -13,12 +13,12 @@ from fewsplice.annotate.scan import scan
 from fewsplice.annotate.train import train
 from fewsplice.genome.bed import write_sites
 from fewsplice.genome.dataset import dataset_from_genome
+from fewsplice.launch import logged_usage
 from fewsplice.methods import make_method
 from fewsplice.protocol.adaptation import load_source
 from fewsplice.protocol.trial import Trial
 from fewsplice.protocol.tuning import tune_and_judge
 from fewsplice.steps import simulate
-from fewsplice.workflow.results import logged_usage
 
 SEED = 4711
 # Genes, and windows in the data set. The genomes have about 1 Mb and 17 Mb.

@@ -1,33 +1,34 @@
 # The cells of Table 5.4, and the fits that they share.
 #
 # Needs: the windows and labels of the source and of each target.
-# Makes: one record for each (target, size, fold, features, method), under work/adaptation_cell/.
+# Makes: a record for each (target, size, repeat, fold, features, method), in work/adaptation_cell/.
 
 
 rule adaptation_split:
     input:
-        plan.inputs("adaptation_split"),
+        labels=plan.input("dataset", rules.encode.output.labels),
     output:
-        "work/adaptation_split/{target}/{size}.{key}.npy",
+        "work/adaptation_split/{target}/{size}.{repeat}.{key}.npy",
     log:
-        "logs/adaptation_split/{target}/{size}.{key}.log",
+        "logs/adaptation_split/{target}/{size}.{repeat}.{key}.log",
     group:
-        CELL_GROUP
+        plan.cell_group
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=growing(300),
+        mem_mb=growing(500),
         runtime=growing(1),
     params:
-        step=plan.step("adaptation_split"),
+        step=plan.step,
     shell:
-        "{params.step} {log:q} {output:q} {input:q}"
+        STEP
 
 
 # In no group: every group needs it, so it would join them all into one.
 rule source_fit:
     input:
-        plan.inputs("source_fit"),
+        windows=plan.input("source", rules.encode.output.windows),
+        labels=plan.input("source", rules.encode.output.labels),
     output:
         "work/source_fit/{features}.{key}.npy",
     log:
@@ -35,49 +36,58 @@ rule source_fit:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=growing(600),
+        mem_mb=growing(800),
         runtime=growing(2),
     params:
-        step=plan.step("source_fit"),
+        step=plan.step,
     shell:
-        "{params.step} {log:q} {output:q} {input:q}"
+        STEP
 
 
 rule filtered_fits:
     input:
-        plan.inputs("filtered_fits"),
+        windows=plan.input("dataset", rules.encode.output.windows),
+        labels=plan.input("dataset", rules.encode.output.labels),
+        splits=plan.input("splits", rules.adaptation_split.output[0]),
+        source_windows=plan.input("source", rules.encode.output.windows),
+        source_labels=plan.input("source", rules.encode.output.labels),
     output:
-        "work/filtered_fits/{target}/{size}/{fold}.{features}.{key}.npy",
+        "work/filtered_fits/{target}/{size}/{repeat}.{fold}.{features}.{key}.npy",
     log:
-        "logs/filtered_fits/{target}/{size}/{fold}.{features}.{key}.log",
+        "logs/filtered_fits/{target}/{size}/{repeat}.{fold}.{features}.{key}.log",
     group:
-        CELL_GROUP
+        plan.cell_group
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=growing(600),
+        mem_mb=growing(800),
         runtime=growing(1),
     params:
-        step=plan.step("filtered_fits"),
+        step=plan.step,
     shell:
-        "{params.step} {log:q} {output:q} {input:q}"
+        STEP
 
 
 rule adaptation_cell:
     input:
-        plan.inputs("adaptation_cell"),
+        windows=plan.input("dataset", rules.encode.output.windows),
+        labels=plan.input("dataset", rules.encode.output.labels),
+        splits=plan.input("splits", rules.adaptation_split.output[0]),
+        source_windows=plan.input("source", rules.encode.output.windows),
+        source_labels=plan.input("source", rules.encode.output.labels),
+        shared=plan.input("shared", rules.source_fit.output[0], rules.filtered_fits.output[0]),
     output:
-        "work/adaptation_cell/{target}/{size}/{fold}.{features}.{method}.{key}.json",
+        "work/adaptation_cell/{target}/{size}/{repeat}.{fold}.{features}.{method}.{key}.json",
     log:
-        "logs/adaptation_cell/{target}/{size}/{fold}.{features}.{method}.{key}.log",
+        "logs/adaptation_cell/{target}/{size}/{repeat}.{fold}.{features}.{method}.{key}.log",
     group:
-        CELL_GROUP
+        plan.cell_group
     conda:
         ENVIRONMENT
     resources:
         mem_mb=growing(1000),
         runtime=growing(2),
     params:
-        step=plan.step("adaptation_cell"),
+        step=plan.step,
     shell:
-        "{params.step} {log:q} {output:q} {input:q}"
+        STEP

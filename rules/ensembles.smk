@@ -1,64 +1,67 @@
 # The cells of Table 1.
 #
 # Needs: each organism's windows and labels.
-# Makes: one record for each (budget, organism, ratio, fold, method), under work/ensemble_cell/.
+# Makes: a record for each (budget, organism, ratio, repeat, fold, method), in work/ensemble_cell/.
 
 
 rule resample:
     input:
-        plan.inputs("resample"),
+        labels=plan.input("dataset", rules.encode.output.labels),
     output:
         "work/resample/{organism}/{ratio}.{key}.npy",
     log:
         "logs/resample/{organism}/{ratio}.{key}.log",
     group:
-        CELL_GROUP
+        plan.cell_group
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=growing(300),
+        mem_mb=growing(500),
         runtime=growing(1),
     params:
-        step=plan.step("resample"),
+        step=plan.step,
     shell:
-        "{params.step} {log:q} {output:q} {input:q}"
+        STEP
 
 
 rule ensemble_split:
     input:
-        plan.inputs("ensemble_split"),
+        labels=plan.input("dataset", rules.encode.output.labels),
+        rows=plan.input("rows", rules.resample.output[0]),
     output:
-        "work/ensemble_split/{budget}/{organism}/{ratio}.{key}.npy",
+        "work/ensemble_split/{budget}/{organism}/{ratio}.{repeat}.{key}.npy",
     log:
-        "logs/ensemble_split/{budget}/{organism}/{ratio}.{key}.log",
+        "logs/ensemble_split/{budget}/{organism}/{ratio}.{repeat}.{key}.log",
     group:
-        CELL_GROUP
+        plan.cell_group
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=growing(300),
+        mem_mb=growing(500),
         runtime=growing(1),
     params:
-        step=plan.step("ensemble_split"),
+        step=plan.step,
     shell:
-        "{params.step} {log:q} {output:q} {input:q}"
+        STEP
 
 
 rule ensemble_cell:
     input:
-        plan.inputs("ensemble_cell"),
+        windows=plan.input("dataset", rules.encode.output.windows),
+        labels=plan.input("dataset", rules.encode.output.labels),
+        splits=plan.input("splits", rules.ensemble_split.output[0]),
     output:
-        "work/ensemble_cell/{budget}/{organism}/{ratio}/{fold}.{method}.{key}.json",
+        "work/ensemble_cell/{budget}/{organism}/{ratio}/{repeat}.{fold}.{method}.{key}.json",
     log:
-        "logs/ensemble_cell/{budget}/{organism}/{ratio}/{fold}.{method}.{key}.log",
+        "logs/ensemble_cell/{budget}/{organism}/{ratio}/{repeat}.{fold}.{method}.{key}.log",
     group:
-        CELL_GROUP
+        plan.cell_group
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=growing(600),
+        mem_mb=growing(700),
         runtime=growing(1),
     params:
-        step=plan.step("ensemble_cell"),
+        step=plan.step,
     shell:
-        "{params.step} {log:q} {output:q} {input:q}"
+        STEP

@@ -1,119 +1,120 @@
-# From the cells' records to what people read.
+# From the studies to what people read.
 #
-# Needs: the records of both studies' cells, and each data set's summary.
-# Makes: everything under results/.
-
-
-rule collect:
-    input:
-        plan.inputs("collect"),
-    output:
-        "work/collect/{study}/{part}.{key}.json",
-    log:
-        "logs/collect/{study}/{part}.{key}.log",
-    group:
-        CELL_GROUP
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=growing(300),
-        runtime=growing(1),
-    params:
-        step=plan.step("collect"),
-    shell:
-        "{params.step} {log:q} {output:q} {input:q}"
-
-
-rule gather:
-    input:
-        plan.inputs("gather"),
-    output:
-        "work/gather/{study}.{key}.json",
-    log:
-        "logs/gather/{study}.{key}.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        step=plan.step("gather"),
-    shell:
-        "{params.step} {log:q} {output:q} {input:q}"
+# Needs: each study's gathered records, and each data set's summary.
+# Makes: the tables and the report in keyed folders of work/, and copies of them in results/.
 
 
 rule ensemble_table:
     input:
-        study=fresh_inputs(workflow, plan, "ensemble_table"),
-        provenance=lambda _: provenance_of_named_files(plan, workflow.dag_settings.targets),
+        study=plan.input("study", rules.gather.output[0]),
     output:
-        tsv=report("results/table1.tsv", caption="captions/table1.rst", category="Tables"),
-        cells="results/table1_cells.tsv",
-        markdown="results/table1.md",
-        latex="results/table1.tex",
+        tsv=report(
+            "work/ensemble_table/{key}/table1.tsv",
+            caption="captions/table1.rst",
+            category="Tables",
+        ),
+        cells="work/ensemble_table/{key}/table1_cells.tsv",
+        markdown="work/ensemble_table/{key}/table1.md",
+        latex="work/ensemble_table/{key}/table1.tex",
     log:
-        "logs/ensemble_table.log",
+        "logs/ensemble_table/{key}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        step=plan.step("ensemble_table"),
+        step=plan.step,
     shell:
-        "{params.step} {log:q} {output:q} {input.study:q}"
+        STEP
 
 
 rule adaptation_table:
     input:
-        study=fresh_inputs(workflow, plan, "adaptation_table"),
-        provenance=lambda _: provenance_of_named_files(plan, workflow.dag_settings.targets),
+        study=plan.input("study", rules.gather.output[0]),
     output:
-        tsv=report("results/table5_4.tsv", caption="captions/table5_4.rst", category="Tables"),
-        cells="results/table5_4_cells.tsv",
-        markdown="results/table5_4.md",
-        latex="results/table5_4.tex",
+        tsv=report(
+            "work/adaptation_table/{key}/table5_4.tsv",
+            caption="captions/table5_4.rst",
+            category="Tables",
+        ),
+        cells="work/adaptation_table/{key}/table5_4_cells.tsv",
+        markdown="work/adaptation_table/{key}/table5_4.md",
+        latex="work/adaptation_table/{key}/table5_4.tex",
     log:
-        "logs/adaptation_table.log",
+        "logs/adaptation_table/{key}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        step=plan.step("adaptation_table"),
+        step=plan.step,
     shell:
-        "{params.step} {log:q} {output:q} {input.study:q}"
+        STEP
 
 
 rule provenance:
     input:
-        fresh_inputs(workflow, plan, "provenance"),
+        summaries=plan.input("summaries", rules.encode.output.summary),
     output:
-        "results/provenance.json",
+        "work/provenance/{key}/provenance.json",
     log:
-        "logs/provenance.log",
+        "logs/provenance/{key}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        step=plan.step("provenance"),
+        step=plan.step,
     shell:
-        "{params.step} {log:q} {output:q} {input:q}"
+        STEP
 
 
 rule report_page:
     input:
-        fresh_inputs(workflow, plan, "report_page"),
+        provenance=plan.input("provenance", rules.provenance.output[0]),
+        studies=plan.input("studies", rules.gather.output[0]),
     output:
-        page=report("results/report.html", caption="captions/page.rst", category="Report"),
+        page=report(
+            "work/report_page/{key}/report.html", caption="captions/page.rst", category="Report"
+        ),
         figures=report(
-            directory("results/figures"),
+            directory("work/report_page/{key}/figures"),
             patterns=["{figure}.png"],
             caption="captions/figures.rst",
             category="Figures",
         ),
-        markdown="results/report.md",
+        markdown="work/report_page/{key}/report.md",
     log:
-        "logs/report_page.log",
+        "logs/report_page/{key}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        step=plan.step("report_page"),
+        step=lambda wildcards, input: plan.step(wildcards, input, usage_in=rules.provenance.log[0]),
     shell:
-        "{params.step} {log:q} {output:q} {input:q}"
+        STEP
+
+
+# The only rule that writes to results/. With each file go the figures beside it and its provenance.
+rule publish:
+    input:
+        made=plan.input(
+            "made",
+            rules.ensemble_table.output,
+            rules.adaptation_table.output,
+            rules.predictions.output,
+            rules.provenance.output,
+            rules.report_page.output,
+        ),
+        provenance=plan.input("provenance", rules.provenance.output[0]),
+        trigger=lambda wildcards: plan.trigger(wildcards, rules.publish.output[0]),
+    output:
+        update("results/{result}"),
+    log:
+        "logs/publish/{result}.log",
+    wildcard_constraints:
+        result=RESULT_NAMES,
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=plan.step,
+    shell:
+        STEP

@@ -10,7 +10,9 @@ LAYERS = [
     {"genome", "learners", "launch"},
     {"protocol", "genemodel"},
     {"methods", "annotate", "report"},
-    {"steps", "workflow", "commands"},
+    {"steps"},
+    {"workflow"},
+    {"commands"},
     {"cli"},
     {"__init__", "__main__"},
 ]

@@ -4,6 +4,8 @@
 scheduler: greedy
 scheduler-subsample: 64
 
-# Each step renames its files into place, so a file that exists is whole, even after kill -9.
-keep-incomplete: true
-ignore-incomplete: true
+# One line of progress, in place of each job's description.
+logger: fewsplice
+
+# After kill -9, redo the jobs that were running.
+rerun-incomplete: true

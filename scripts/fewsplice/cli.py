@@ -14,6 +14,7 @@ from fewsplice.errors import InputError
 COMMANDS = {
     "demo": "run both studies on simulated genomes, inside demo/",
     "run": "run the workflow in this directory",
+    "prune": "delete from work/ and logs/ what the config does not need",
     "sites": "list the true sites and decoys of an annotated genome",
     "train": "learn acceptor and donor models from a whole or partial annotation",
     "scan": "score every AG and GT of a genome",

@@ -13,13 +13,15 @@ from fewsplice.methods import make_method
 from fewsplice.protocol.adaptation import load_source
 from fewsplice.protocol.trial import Trial
 from fewsplice.protocol.tuning import tune_and_judge
-from fewsplice.workflow.adaptation import plan_adaptation
-from fewsplice.workflow.config import checked_config
-from fewsplice.workflow.plan import Plan
+from fewsplice.workflow.plan import listed
+from fewsplice.workflow.studies import make_plan
 
 ROOT = Path(__file__).parents[2]
 RULES = ("simulate", "encode", "adaptation_split", "source_fit", "filtered_fits", "adaptation_cell")
-OUTPUTS = {"simulate": ("fa", "gff3"), "encode": ("windows.npy", "labels.npy", "json")}
+OUTPUTS = {
+    "simulate": ("fa", "gff3"),
+    "encode": ("windows.npy", "labels.npy", "places.npy", "json"),
+}
 
 
 def planned(folder, methods, settings=None, **study):
@@ -30,24 +32,39 @@ def planned(folder, methods, settings=None, **study):
     config["ensembles"]["organisms"] = []
     config["adaptation"] |= {"source": "s", "targets": ["t"], "sizes": [220], "folds": 2}
     config["adaptation"] |= {"methods": methods, **study}
-    plan = Plan(checked_config(config), ROOT, "python")
-    for rule in (*RULES, "collect", "gather"):
-        suffixes = OUTPUTS.get(rule, ["out"])
-        plan.patterns[rule] = [f"{folder}/{{key}}.{suffix}" for suffix in suffixes], ""
-    plan_adaptation(plan)
-    return plan
+    return make_plan(config, folder)
 
 
 def jobs_of(plan, rule):
     return [job for job in plan.jobs.values() if job.rule == rule]
 
 
+def outputs(plan, job):
+    return [plan.start / f"{job.key}.{suffix}" for suffix in OUTPUTS.get(job.rule, ["out"])]
+
+
+def inputs(plan, job):
+    """As the rules name them."""
+    needs = {role: outputs(plan, listed(job)[0]) for role, job in job.needs.items()}
+    if job.rule == "simulate":
+        return {}
+    if job.rule == "encode":
+        fasta, gff = needs["genome"]
+        return {"genome": [fasta], "annotation": [gff], "labelled": []}
+    found = {role: needs[role][0] for role in ("splits", "shared") if role in needs}
+    found["windows"], found["labels"] = (needs.get("dataset") or needs["source"])[:2]
+    if job.rule == "adaptation_split":
+        del found["windows"]
+    elif "dataset" in needs and "source" in needs:
+        found["source_windows"], found["source_labels"] = needs["source"][:2]
+    return found
+
+
 def run(plan):
     for job in (job for rule in RULES for job in jobs_of(plan, rule)):
         step = importlib.import_module(f"fewsplice.steps.{job.rule}")
-        inputs = [] if job.rule == "encode" else job.inputs  # it finds them in its settings
-        step.main(*map(Path, job.outputs + inputs), **job.settings)
-    return [(job, read_json(Path(job.outputs[0]))) for job in jobs_of(plan, "adaptation_cell")]
+        step.main(*outputs(plan, job), **inputs(plan, job), **job.settings)
+    return [(job, read_json(outputs(plan, job)[0])) for job in jobs_of(plan, "adaptation_cell")]
 
 
 def test_each_method_gets_the_feature_sets_that_it_can_take(tmp_path):
@@ -102,11 +119,12 @@ def test_shared_fits_give_the_records_of_unshared_ones(tmp_path, tuning):
     }
     plan = planned(tmp_path, list(settings), settings, tuning=tuning, features=["1mer+3mer"])
     for job, record in run(plan):
-        *data, shared = map(Path, job.inputs)
-        assert np.load(shared).size
+        files = inputs(plan, job)
+        assert np.load(files["shared"]).size
         method = make_method(record["method"], features="1mer+3mer", **settings[record["method"]])
-        trial = Trial.load(*data[:3], record["fold"])
-        expected = tune_and_judge(method, trial, tuning, source=load_source(*data[3:]))
+        trial = Trial.load(files["windows"], files["labels"], files["splits"], record["fold"])
+        source = load_source(files["source_windows"], files["source_labels"])
+        expected = tune_and_judge(method, trial, tuning, source=source)
         assert expected.items() <= record.items()
 
 

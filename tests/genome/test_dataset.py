@@ -98,12 +98,13 @@ def test_streaming_keeps_distinct_windows_with_one_label(seed, batches, asked):
 
 
 def run_encode(folder, **changes):
-    outputs = [folder / "out" / name for name in ("windows.npy", "labels.npy", "summary.json")]
-    files = dict(zip(("genome", "annotation"), map(str, simulated(folder)), strict=True))
+    names = ("windows.npy", "labels.npy", "places.npy", "summary.json")
+    outputs = [folder / "out" / name for name in names]
+    genome, annotation = simulated(folder)
     options = {"name": "a", "site": "acceptor", "seed": 0, "imbalance": 20, "instances": 21_000}
-    options |= {"files": files, "sources": None, "sha256": {}, "simulated": True}
-    encode.main(*outputs, **options | changes)
-    return np.load(outputs[0]), np.load(outputs[1]), json.loads(outputs[2].read_text())
+    options |= {"genome": [genome], "annotation": [annotation], "labelled": []}
+    encode.main(*outputs, **options | changes, sources=None, simulated=True)
+    return np.load(outputs[0]), np.load(outputs[1]), json.loads(outputs[3].read_text())
 
 
 def test_encode_stores_the_set_and_reports_that_it_is_small(tmp_path, caplog):
@@ -116,13 +117,9 @@ def test_encode_stores_the_set_and_reports_that_it_is_small(tmp_path, caplog):
     assert "smaller than asked" in caplog.text
 
 
-@pytest.mark.parametrize(
-    ("changes", "message"),
-    [({"sha256": {"genome": "0" * 64}}, "a.fa: wrong checksum"), ({"imbalance": 9999}, "9999 dec")],
-)
-def test_encode_refuses_and_writes_nothing(tmp_path, changes, message):
-    with pytest.raises(InputError, match=message):
-        run_encode(tmp_path, **changes)
+def test_encode_refuses_and_writes_nothing(tmp_path):
+    with pytest.raises(InputError, match="9999 dec"):
+        run_encode(tmp_path, imbalance=9999)
     assert not (tmp_path / "out").exists()
 
 

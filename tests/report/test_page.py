@@ -40,7 +40,7 @@ def write(folder, *studies, usage=gathered.USAGE):
     for path, content in zip(paths, (gathered.PROVENANCE, *studies), strict=True):
         path.write_text(json.dumps(content))
     report_page.main(
-        folder / "report.html", folder / "figures", folder / "report.md", *paths, usage=usage
+        folder / "report.html", folder / "figures", folder / "report.md", paths[0], paths[1:], usage
     )
     return (folder / "report.md").read_text("utf-8")
 

@@ -38,6 +38,11 @@ def small_config():
     }
 
 
+@pytest.fixture
+def config():
+    return small_config()
+
+
 class Project:
     """A copy of the checkout with a small config, in a folder with spaces in its name."""
 
@@ -75,8 +80,12 @@ class Project:
         return {(p, p.stat().st_mtime_ns) for p in self.folder.glob("work/*_cell/**/[!.]*.json")}
 
     def cells(self, **wanted):
-        """The config's cells that have all the wanted names."""
-        gathered = self.folder.glob("work/gather/*.json")
+        """The cells with all the wanted names, of each published study as it was last gathered."""
+        receipts = self.folder.glob("results/.published/*.json")
+        studies = {study for path in receipts for study in json.loads(path.read_text())["studies"]}
+        gathered = (
+            max(self.folder.glob(f"work/gather/{s}.*"), key=os.path.getmtime) for s in studies
+        )
         return {
             tuple(map(cell.get, CELL_NAMES))
             for path in gathered
@@ -94,6 +103,15 @@ class Project:
     def append(self, path, text):
         with (self.folder / path).open("a") as file:
             file.write(text)
+
+    def add_to_method(self, statement):
+        """Make the example method run `statement` as it fits, not when the config is checked."""
+        source = self.folder / "examples/weight_matrix.py"
+        text = source.read_text()
+        assert "        # Nearly" in text
+        source.write_text(
+            text.replace("        # Nearly", f"        {statement}\n        # Nearly")
+        )
 
     def forget_results(self):
         for name in ("work", "results", "logs", ".snakemake"):

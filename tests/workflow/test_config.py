@@ -4,24 +4,22 @@ from pathlib import Path
 import pytest
 import yaml
 from snakemake.cli import get_argument_parser
-from snakemake.utils import update_config
 
 from fewsplice.commands.run import snakemake_command
 from fewsplice.errors import InputError
 from fewsplice.workflow import digests
-from fewsplice.workflow.config import checked_config, refuse_yaml_traps
+from fewsplice.workflow.config import checked_config, merged_config, refuse_yaml_traps
 from fewsplice.workflow.methods import resolve_method
+from fewsplice.workflow.plan import Plan
 
 CHECKOUT = Path(__file__).parents[2]
 
 
 def check(text):
-    config = yaml.safe_load((CHECKOUT / "config.yaml").read_text())
-    update_config(config, yaml.safe_load(text))
-    config = checked_config(config)
-    for name, entry in config["methods"].items():
-        resolve_method(name, entry, CHECKOUT)
-    return config
+    config = merged_config(CHECKOUT / "config.yaml", yaml.safe_load(text))
+    plan = Plan(checked_config(config), CHECKOUT)
+    plan.methods(plan.config["methods"])
+    return plan.config
 
 
 @pytest.mark.parametrize(
@@ -35,6 +33,11 @@ def check(text):
         ("ensembles: {ratios: [5, 5]}", "ensembles.ratios: .* non-unique"),
         ("ensembles: {ratios: ['1:5']}", "ensembles.ratios: '1:5' is not a whole number"),
         ("ensembles: {budgets: [scale]}", "ensembles.budgets: unknown value 'scale'.*'scaled'"),
+        ("ensembles: {budgets: [5]}", "ensembles.budgets: 5 is greater than the maximum of 1"),
+        ("predictions: [CTEODD]", "predictions: unknown method of a study 'CTEODD'.*'CTEOD'"),
+        ("methods: {STEO: {rounds: 2, sweep: {rounds: [1]}}}", "rounds is both fixed and swept"),
+        ("methods: {STEO: {sweep: {round: [1]}}}", "unknown setting 'round'"),
+        ("methods: {f: {use: sklearn.svm.LinearSVC, c: 1}}", "unknown setting 'c'.*'C'"),
         ("ensembles: {folds: 1}", "ensembles.folds: 1 is less than the minimum of 2"),
         ("adaptation: {sizes: [2,500]}", "adaptation.sizes: 2 windows hold no true site"),
         ("ensembles:", "ensembles: it is empty"),
@@ -61,10 +64,8 @@ def test_refusals_name_the_key_and_the_nearest_valid_one(text, message):
         ("ensembles: {organisms: c_elegans}", "ensembles: {organisms: [c_elegans]}"),
         ("{datasets: , methods: {LBE: }}", "methods: {LBE: {}}"),
         ("catalogue: {c_elegans: {instances: 1e5}}", "catalogue: {c_elegans: {instances: 100000}}"),
-        (
-            "methods: {svm_ensemble: {estimator_settings: {C: 1e-3}}}",
-            "methods: {svm_ensemble: {estimator_settings: {C: 0.001}}}",
-        ),
+        ("methods: {CTEOD: {rounds: '20'}}", "methods: {CTEOD: {rounds: 20}}"),
+        ("ensembles: {budgets: [stated, '5e-2']}", "ensembles: {budgets: [stated, 0.05]}"),
     ],
 )
 def test_values_as_people_type_them(typed, clean):
@@ -94,6 +95,19 @@ def test_what_yaml_would_misread_is_refused(tmp_path, text, message):
     (tmp_path / "mine.yaml").write_text(text)
     with pytest.raises(InputError, match=message):
         refuse_yaml_traps(tmp_path / "mine.yaml")
+
+
+def test_a_users_settings_keep_the_types_that_their_quotes_give_them(tmp_path):
+    text = "methods: {m: {use: m.py, tags: ['007', 'true', '1e-3'], C: 1e-3, weights: {0: 1}}}"
+    (tmp_path / "mine.yaml").write_text(text)
+    given = yaml.safe_load(text)
+    given["methods"]["m"] |= {"flank": "15", "name": "15"}  # as Snakemake reads --config
+    typed = ["methods={m: {flank: 15, name: '15'}}"]
+    config = merged_config(CHECKOUT / "config.yaml", given, [tmp_path / "mine.yaml"], typed)
+    assert checked_config(config)["methods"]["m"] == {
+        **{"use": "m.py", "tags": ["007", "true", "1e-3"], "C": 0.001},
+        **{"weights": {0: 1}, "flank": 15, "name": "15"},
+    }
 
 
 def write_files(folder, files):
@@ -126,8 +140,8 @@ def test_a_users_code_is_followed_through_links_and_relative_imports(tmp_path):
     }
     write_files(tmp_path, files)
     (tmp_path / "m.py").symlink_to("lib/m.py")
-    found = resolve_method("mine", {"use": "m.py"}, tmp_path).user_files
-    assert set(found) == {tmp_path / name for name in files}
+    found = resolve_method("mine", {"use": "m.py"}, tmp_path).files
+    assert {Path(file.path) for file in found} == {tmp_path / name for name in files}
 
 
 def test_a_users_code_is_followed_wherever_python_finds_it(tmp_path, monkeypatch):
@@ -140,8 +154,8 @@ def test_a_users_code_is_followed_wherever_python_finds_it(tmp_path, monkeypatch
     }
     write_files(tmp_path, files)
     monkeypatch.syspath_prepend(tmp_path / "on_path")
-    found = resolve_method("mine", {"use": "m.py"}, tmp_path).user_files
-    assert set(found) == {tmp_path / name for name in files}
+    found = resolve_method("mine", {"use": "m.py"}, tmp_path).files
+    assert {Path(file.path) for file in found} == {tmp_path / name for name in files}
     assert "my_lab_tools" not in sys.modules
 
 
@@ -161,11 +175,12 @@ def test_a_built_in_method_that_a_user_wraps_is_followed(tmp_path, monkeypatch, 
     assert "tsvm.py" in parsed
 
 
-def test_a_data_file_in_a_users_settings_counts_by_its_content(tmp_path):
+@pytest.mark.parametrize("named", ["data/deep/weights.txt", "data"])
+def test_a_file_or_folder_in_a_users_settings_counts_by_its_content(tmp_path, named):
     codes = []
     for content in ("1", "2", "1"):
-        write_files(tmp_path, {"m.py": PLAIN_CLASS, "weights.txt": content})
-        entry = {"use": "m.py", "files": [str(tmp_path / "weights.txt")], "motif": "A" * 5000}
+        write_files(tmp_path, {"m.py": PLAIN_CLASS, "data/deep/weights.txt": content})
+        entry = {"use": "m.py", "files": [str(tmp_path / named)], "motif": "A" * 5000}
         codes.append(resolve_method("mine", entry, tmp_path).code)
     assert codes[0] == codes[2] != codes[1]
 

@@ -12,23 +12,22 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 
-@pytest.mark.parametrize(
-    "moment", ["work/encode/*", "work/ensemble_cell/**/*.json", "work/collect/**/*.json", "results"]
-)
-def test_kill_9(project, moment):
+def test_kill_9_again_and_again(project):
     expected = project.tables()
     project.forget_results()
-    process = project.start()
-    while process.poll() is None and not any(project.folder.glob(moment)):
-        time.sleep(0.005)
-    os.killpg(process.pid, signal.SIGKILL)
-    process.communicate()
-    finished = project.records()
-
-    project.run("--unlock")
+    for moment in ("work/encode/*", "work/collect/**/*.json", "results/*.md"):
+        process = project.start()
+        while process.poll() is None and not any(project.folder.glob(moment)):
+            time.sleep(0.02)
+        os.killpg(process.pid, signal.SIGKILL)
+        process.communicate()
+        if "collect" in moment:
+            finished = project.records()
+        shutil.rmtree(project.folder / ".snakemake/locks")
     project.run()
     assert project.tables() == expected
-    assert finished <= project.records()
+    # Only those that were running, on two cores, may be lost.
+    assert len(finished - project.records()) <= 2 < len(finished)
 
 
 def test_a_full_disk(project):
@@ -73,17 +72,40 @@ def test_a_dropped_download(project):
     assert project.tables() == expected
 
 
-def test_a_failing_cell_shows_its_name_and_cause(project):
-    project.append(
-        "examples/weight_matrix.py",
-        "WeightMatrix._fit = lambda *_: 1 / 0\n",
-    )
+def test_a_failing_method_leaves_the_old_table_or_with_keep_going_gaps(project):
+    before = project.tables()
+    project.add_to_method("import os; 1 / os.path.exists('mended')")
     project.config["ensembles"]["ratios"] = [5]
+    project.run(fails=True, targets=["table1"])
+    assert project.tables() == before
+
     project.run("--keep-going", fails=True, targets=["table1"])
     assert (
-        "Error in ensemble_cell (budget=stated, organism=near, ratio=5, fold=1, method=mine): "
-        "ZeroDivisionError: division by zero"
+        "Error in ensemble_cell (budget=stated, organism=near, ratio=5, repeat=0, fold=1, "
+        "method=mine): ZeroDivisionError: division by zero"
     ) in project.output
+    assert "2 of the cells failed" in project.output
+    assert "\t5\tLBE\t" in project.tables()["table1.tsv"]
+    assert "failed" in (project.folder / "results/table1.md").read_text()
+
+    (project.folder / "mended").touch()
+    assert len(project.run("--keep-going", targets=["table1"])) == 2
+    rows = project.tables()["table1_cells.tsv"].splitlines()
+    assert rows[1:] == [row for row in before["table1_cells.tsv"].splitlines() if "near\t5" in row]
+
+
+def test_an_input_that_is_changed_and_restored_in_mid_run_leaves_no_result(project):
+    (project.folder / "tables").mkdir()
+    (project.folder / "tables/w.txt").write_text("1")
+    project.append(
+        "examples/weight_matrix.py",
+        "WeightMatrix.__init__ = lambda self, folder: vars(self).update(folder=folder, flank=9, "
+        "pseudocount=1)\n",
+    )
+    project.add_to_method("[open('tables/w.txt', 'w').write(text) for text in '21']")
+    project.config["methods"]["mine"]["folder"] = "tables"
+    assert project.run(fails=True, targets=["table1"]) == set()
+    assert "tables changed while the workflow ran" in project.output
 
 
 def test_a_bad_input_gets_one_line(fresh):

@@ -5,8 +5,17 @@ import json
 import re
 import subprocess
 import sys
+from datetime import date
 from pathlib import Path
 
+import pandas as pd
+import platformdirs
+import pytest
+import yaml
+from Bio import SeqIO
+from sklearn.metrics import average_precision_score
+
+from fewsplice.commands.run import environment
 from fewsplice.dna import decode
 from fewsplice.genome.dataset import dataset_from_genome
 
@@ -25,7 +34,7 @@ def test_the_demo_runs_every_default_method_and_says_simulated(tmp_path, monkeyp
     results = tmp_path / "demo/results"
     assert [path.name for path in tmp_path.iterdir()] == ["demo"]
     assert all(name in done.stdout for name in ("STEPD", "em_lr_both", "da_svm", "motif_em"))
-    for path in results.glob("*.*"):
+    for path in results.glob("[!.]*.*"):
         assert "simulated" in path.read_text().lower(), path
     assert re.search(r"\d+ of \d+ jobs, .* left", done.stderr)
     assert "wildcards:" not in done.stderr
@@ -46,28 +55,23 @@ def test_the_example_method_joins_both_tables(project):
     assert "\town\tmine\t" in project.tables()["table5_4.tsv"]
 
 
-def test_one_core_gives_the_same_bytes_as_two(project):
-    expected = project.tables()
-    project.forget_results()
-    assert project.run("--cores", "1") == project.cells()
-    assert project.tables() == expected
-
-
-def test_provenance_repeats_the_run_in_another_directory(project):
+def test_provenance_repeats_the_run_in_another_directory_on_one_core(project):
     provenance = json.loads((project.folder / "results/provenance.json").read_text())
     genome = (project.folder / "in put/near.fa").read_bytes()
     assert provenance["datasets"]["near"]["sha256"]["genome"] == hashlib.sha256(genome).hexdigest()
     (project.folder / "again.json").write_text(json.dumps(provenance["config"]))
-    arguments = ("table1", "--configfile", "again.json", "table5_4", "--directory", "else where")
+    arguments = (
+        "table1",
+        "--configfile",
+        "again.json",
+        "table5_4",
+        "--directory",
+        "else where",
+        "-c1",
+    )
     fewsplice(project.folder, "run", *arguments)
     for name, text in project.tables().items():
         assert (project.folder / "else where/results" / name).read_text() == text
-
-
-def test_one_table_needs_nothing_of_the_other_study(fresh):
-    (fresh.folder / "in put/source.fa").write_text("not a genome")
-    assert {cell[0] for cell in fresh.run(targets=["table1"])} == {"ensembles"}
-    assert (fresh.folder / "results/provenance.json").exists()
 
 
 def test_donors_from_a_genome_and_from_labelled_windows(fresh, simulated):
@@ -110,13 +114,123 @@ def test_the_default_grid(tmp_path):
     assert counts["adaptation_cell"] == str(4 * 4 * 3 * 18)
 
 
-def test_a_target_with_the_sources_sequences_is_refused(fresh):
-    (fresh.folder / "in put/near.fa").write_bytes((fresh.folder / "in put/source.fa").read_bytes())
-    fresh.run(fails=True)
-    assert "near has the sequences of the source" in fresh.output
+def test_the_released_version_gave_the_same_values(tmp_path):
+    released = Path(__file__).with_name("released")
+    provenance = json.loads((released / "provenance.json").read_text())
+    (tmp_path / "again.json").write_text(json.dumps(provenance["config"]))
+    fewsplice(tmp_path, "run", "table1", "table5_4", "--configfile", "again.json")
+    for name in ("table1_cells.tsv", "table5_4_cells.tsv"):
+        then, now = (pd.read_csv(f / name, sep="\t") for f in (released, tmp_path / "results"))
+        pd.testing.assert_frame_equal(now.iloc[:, : then.shape[1]], then, atol=1e-6)
+    repeated = json.loads((tmp_path / "results/provenance.json").read_text())
+    assert provenance.keys() <= repeated.keys()
+    assert repeated["datasets"] == provenance["datasets"]
+
+    done = fewsplice(
+        tmp_path, "run", "table1", "table5_4", "--configfile", released / "config.yaml"
+    )
+    assert "Nothing to be done" in done.stderr
 
 
-def test_a_table_that_would_have_no_row_is_refused(fresh):
-    fresh.config["adaptation"] |= {"features": ["1mer+3mer"], "methods": ["da_svm"]}
-    fresh.run(fails=True)
-    assert "none of adaptation.methods takes 1mer+3mer" in fresh.output
+def test_repeats_a_budget_a_sweep_scikit_learn_and_predictions(fresh):
+    rows = (fresh.folder / "in put/near.gff3").read_text().splitlines(keepends=True)
+    cut = next(n for n in range(len(rows) // 2, len(rows)) if "\tgene\t" in rows[n])
+    (fresh.folder / "a.gff3").write_text("".join(rows[:cut]))
+    (fresh.folder / "b.gff3").write_text("".join(rows[cut:]))
+    fresh.config["datasets"]["near"]["annotation"] = ["a.gff3", "b.gff3"]
+    fresh.config |= {"repeats": 2, "predictions": ["STEO"]}
+    fresh.config["ensembles"] |= {"ratios": [5], "budgets": [0.2], "methods": ["STEO", "ridge"]}
+    fresh.config["methods"] = {
+        "STEO": {"sweep": {"rounds": [1, 2]}},
+        "ridge": {"use": "sklearn.linear_model.RidgeClassifier", "class_weight": {0: 1, 1: 5}},
+    }
+    fresh.run(targets=["table1"])
+    cells = pd.read_csv(fresh.folder / "results/table1_cells.tsv", sep="\t")
+    cells = cells.set_index(["method", "repeat", "fold"]).auprc
+    assert set(cells.index.levels[0]) == {"STEO(rounds=1)", "STEO(rounds=2)", "ridge"}
+    assert len(cells) == 12
+    assert cells["ridge"].nunique() == 4
+    assert cells["ridge"].min() > 0.3
+
+    files = sorted(fresh.folder.glob("results/predictions/**/*.tsv.gz"))
+    scores = pd.concat(pd.read_csv(path, sep="\t") for path in files)
+    assert len(files) == 4
+    for cell, rows in scores.groupby(["method", "repeat", "fold"]):
+        assert average_precision_score(rows.label, rows.score) == pytest.approx(
+            cells[cell], abs=1e-6
+        )
+    genome = SeqIO.to_dict(SeqIO.parse(fresh.folder / "in put/near.fa", "fasta"))
+    for site in scores.head(200).itertuples():
+        letters = genome[site.contig].seq[site.position : site.position + 2]
+        assert letters == ("AG" if site.strand == "+" else "CT")
+    [summary] = fresh.folder.glob("work/encode/near.*/summary.json")
+    whole = dataset_from_genome(
+        *(fresh.folder / f"in put/near.{end}" for end in ("fa", "gff3")), imbalance=10
+    )
+    assert json.loads(summary.read_text())["true_sites"] == whole.labels.sum()
+
+
+def test_a_users_settings_reach_the_job_as_they_were_typed(project):
+    settings = {"tags": ["007", "true"], "weights": {0: 1, 1: 99}, "day": date(2024, 5, 1)}
+    project.append(
+        "examples/weight_matrix.py",
+        "import datetime\ndef check(self, **settings):\n"
+        f"    assert settings == {settings!r}\n"
+        "    self.flank, self.pseudocount = 9, 1\nWeightMatrix.__init__ = check\n",
+    )
+    project.config["methods"]["mine"] |= settings
+    assert len(project.run(targets=["table1"])) == 4
+    provenance = json.loads((project.folder / "results/provenance.json").read_text())
+    assert settings.items() <= yaml.safe_load(provenance["config_yaml"])["methods"]["mine"].items()
+
+
+@pytest.mark.parametrize("prefix", ["", "fs/"])
+def test_the_docs_rule_works_through_module(tmp_path, simulated, prefix):
+    [text] = re.findall(r"```snakemake\n(.*?)```", (CHECKOUT / "docs/running.md").read_text(), re.S)
+    if prefix:
+        text = text.replace("    config:", f"    prefix: {prefix!r}\n    config:")
+        text = text.replace('"results/table1', f'"{prefix}results/table1')
+    (tmp_path / "Snakefile").write_text(text)
+    near = {"genome": str(simulated / "near.fa"), "annotation": str(simulated / "near.gff3")}
+    ensembles = {"organisms": ["near"], "ratios": [2], "folds": 2, "methods": ["LBE"]}
+    config = {"imbalance": 10, "datasets": {"near": near}, "ensembles": ensembles}
+    (tmp_path / "mine.yaml").write_text(yaml.safe_dump({"fewsplice": config, "other": 1}))
+    command = [sys.executable, "-m", "snakemake", "--cores", "2", "results/best.tsv"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "LBE" in (tmp_path / "results/best.tsv").read_text()
+    # Table 5.4 is on, and would begin with downloads.
+    assert "download" not in done.stderr
+    assert json.loads((tmp_path / prefix / "results/provenance.json").read_text())["studies"] == [
+        "ensembles"
+    ]
+
+
+def test_a_users_rule_that_fails_is_not_done(project):
+    project.append(
+        "Snakefile", 'rule mine:\n output: "out"\n shell: "echo partial > out; exit 1"\n'
+    )
+    project.run(fails=True, targets=["out"])
+    assert not (project.folder / "out").exists()
+    for profile in (CHECKOUT / "profiles").glob("*/config.yaml"):
+        assert not {"keep-incomplete", "ignore-incomplete"} & set(
+            yaml.safe_load(profile.read_text())
+        )
+
+
+def test_the_progress_line_counts_only_the_jobs_that_will_run(project):
+    project.config["seed"] = 1
+    project.run("--until", "resample", targets=["table1"])
+    assert "100% 3 of 3 jobs" in project.output
+
+
+def test_no_home_makes_no_folder_named_tilde(monkeypatch, tmp_path):
+    def no_user(uid):
+        raise KeyError(uid)
+
+    monkeypatch.delenv("HOME")
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    monkeypatch.setattr("pwd.getpwuid", no_user)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("os.environ", environment())
+    assert Path(platformdirs.user_cache_dir("snakemake")).is_relative_to(tmp_path / ".snakemake")

@@ -25,46 +25,44 @@ def submissions(project):
     return re.findall(r"submitted with SLURM jobid (\d+)", project.output)
 
 
-def add_to_method(project, statement):
-    """Make the example method run `statement` in its cells, and not when the config is checked."""
-    source = project.folder / "examples/weight_matrix.py"
-    source.write_text(
-        source.read_text().replace("        # Nearly", f"        {statement}\n        #")
-    )
-
-
-@pytest.mark.parametrize(
-    "profile", [SLURM, ("--profile", "profiles/slurm", *HURRY)], ids=["replacing", "stacked"]
-)
-def test_same_bytes_in_few_submissions(project, profile):
+def test_same_bytes_in_few_submissions_that_fit_the_nodes(project):
     expected = project.tables()
     project.forget_results()
-    assert project.run(*profile) == project.cells()
+    assert project.run(*SLURM, "--cores", "4096") == project.cells()
     assert project.tables() == expected
     # Two data sets, the source fit, and a group for each ratio and for each size.
     assert len(submissions(project)) == 6
     jobs = subprocess.check_output(["scontrol", "show", "job", submissions(project)[-1]], text=True)
     assert "NumCPUs=2" in jobs
+    assert not any(project.folder.glob("work/kept/*"))
 
 
 def test_only_changed_cells_rerun_and_side_by_side(project):
     # Each cell waits until a second one has started, which needs two cores in use.
     wait = "touch cell.$$; timeout 60 sh -c 'until set -- cell.*; [ $# -ge 2 ]; do sleep .1; done'"
-    add_to_method(project, f"import os; assert not os.system({wait!r})")
+    project.add_to_method(f"import os; assert not os.system({wait!r})")
     project.config["ensembles"]["ratios"] = [5]
-    ran = project.run(*SLURM, "--retries", "0", targets=["table1"])
+    stacked = ("--profile", "profiles/slurm", *HURRY)
+    ran = project.run(*stacked, "--retries", "0", targets=["table1"])
     assert ran == project.cells(study="ensembles", method="mine")
 
 
 def test_a_failing_cell_is_named_and_its_group_keeps_the_others(project):
-    add_to_method(
-        project, "import pathlib, time; time.sleep(1); pathlib.Path('wanted').read_text()"
-    )
+    project.add_to_method("import time; time.sleep(3); open('wanted')")
     project.config["ensembles"] |= {"ratios": [3], "methods": ["LBE", "mine"]}
-    ran = project.run(*SLURM, "--retries", "0", fails=True, targets=["table1"])
+    project.run(*SLURM, "--retries", "0", fails=True, targets=["table1"])
     assert re.search(r"Error in ensemble_cell \(.*method=mine\): FileNotFound", project.output)
-    (project.folder / "wanted").touch()
-    assert project.run(*SLURM, targets=["table1"]) == project.cells(study="ensembles") - ran
+    kept = len(list(project.folder.glob("work/kept/*")))
+
+    project.run(*SLURM, "--retries", "0", "--keep-going", fails=True, targets=["table1"])
+    assert "2 of the cells failed" in project.output
+    assert kept == restored(project)
+    assert "\tLBE\t" in project.tables()["table1.tsv"]
+
+
+def restored(project):
+    logs = project.folder.glob("logs/ensemble_cell/**/*.log")
+    return sum("earlier attempt" in log.read_text() for log in logs)
 
 
 def test_a_job_cancelled_in_mid_group(project):
@@ -72,21 +70,18 @@ def test_a_job_cancelled_in_mid_group(project):
     # The first cell to start finishes; the second would take ten minutes. It sleeps in its own
     # process, since SLURM may signal a child first, and the cell would then wake and finish.
     is_second = "os.system('test -e go || mkdir first')"
-    add_to_method(project, f"import os, time; time.sleep(600 if {is_second} else 0)")
+    project.add_to_method(f"import os, time; time.sleep(600 if {is_second} else 0)")
     project.config["ensembles"] |= {"ratios": [5], "methods": ["mine"]}
-    before = project.records()
     process = project.start(*SLURM, "--retries", "0", targets=["table1"])
     lines = iter(process.stdout.readline, "")
     job = next(found[1] for line in lines if (found := re.search(r"SLURM jobid (\d+)", line)))
-    while process.poll() is None and project.records() == before:
+    while process.poll() is None and not any(project.folder.glob("work/kept/[!.]*")):
         time.sleep(0.05)
     subprocess.run(["scancel", job], check=True)
     process.communicate()
     assert process.returncode
-    finished = project.records()
-    assert len(finished - before) == 1
 
     (project.folder / "go").touch()
-    assert len(project.run(*SLURM, targets=["table1"])) == 1
-    assert finished < project.records()
+    project.run(*SLURM, targets=["table1"])
+    assert restored(project) == 1
     assert set(project.tables()["table1_cells.tsv"].splitlines()) < set(expected)

@@ -22,7 +22,7 @@ def run(args: Namespace) -> int:
     command = workflow.snakemake_command(
         arguments, args.slurm, f"--directory={args.directory}", config_files=[config]
     )
-    snakemake = subprocess.Popen(command)
+    snakemake = subprocess.Popen(command, env=workflow.environment())
     # Snakemake must be left to end its jobs and unlock the directory. Ctrl-C reaches it by itself.
     signal.signal(signal.SIGINT, lambda *_: None)
     signal.signal(signal.SIGTERM, lambda *_: snakemake.terminate())

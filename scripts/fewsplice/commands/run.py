@@ -6,12 +6,13 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds the workflow inside the package; a checkout holds the package inside the workflow.
 PIPELINE = _PACKAGE / "pipeline" if (_PACKAGE / "pipeline").is_dir() else _PACKAGE.parents[1]
-_TARGETS = ("table1", "table5_4", "report")
+_TARGETS = ("table1", "table5_4", "genomes", "mammal", "report")
 _CONFIG_FLAGS = {
     "--configfile": "--configfile",
     "--configfiles": "--configfile",
@@ -57,10 +58,22 @@ def _config_apart(arguments: list[str], files: Sequence[Path]) -> tuple[list[str
             continue
         if argument.startswith("-"):
             current = others
-        (targets if argument in _TARGETS and current is not others else current).append(argument)
+        is_target = argument in _TARGETS or argument.startswith("work/cells/")
+        (targets if is_target and current is not others else current).append(argument)
     return [word for flag in values for word in (flag, *values[flag])], targets + others
+
+
+def environment() -> dict[str, str]:
+    """Snakemake keeps a cache in the home folder, and with no home would make one named `~`."""
+    with suppress(RuntimeError):
+        if os.access(Path.home(), os.W_OK):
+            return dict(os.environ)
+    folder = str(Path(".snakemake/home").absolute())
+    return {"XDG_CACHE_HOME": folder, "XDG_CONFIG_HOME": folder, **os.environ}
 
 
 def run(args: Namespace) -> None:
     # Becoming Snakemake leaves no process between it and the user's signals.
-    os.execv(sys.executable, snakemake_command(args.snakemake_arguments, args.slurm))
+    os.execve(
+        sys.executable, snakemake_command(args.snakemake_arguments, args.slurm), environment()
+    )

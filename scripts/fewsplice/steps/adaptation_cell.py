@@ -24,6 +24,7 @@ def main(
     settings: dict[str, Any],
     random_state: int,
     tuning: str | None = None,
+    keeps_scores: bool = False,
     **names: Any,
 ) -> None:
     trial = Trial.load(windows, labels, splits, names["fold"])
@@ -40,6 +41,8 @@ def main(
     if shared:
         arguments["shared"] = np.load(shared)
     outcome = tune_and_judge(method, trial, tuning, **arguments)
+    if keeps_scores:
+        outcome["scores"] = trial.scores.tolist()
     write_json(record, {"study": "adaptation", **names, **outcome})
 
 

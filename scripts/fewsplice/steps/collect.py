@@ -3,5 +3,8 @@ from pathlib import Path
 from fewsplice.files import read_json, write_json
 
 
-def main(collected: Path, *records: Path, study: str, part: str) -> None:
-    write_json(collected, [read_json(record) for record in records])
+def main(collected: Path, *, cells: list[Path], study: str, part: str) -> None:
+    records = [read_json(cell) for cell in cells]
+    for record in records:
+        record.pop("scores", None)  # those go to the predictions
+    write_json(collected, records)

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from fewsplice.dna import Codes
-from fewsplice.errors import InputError
 from fewsplice.files import save_array, sha256_of, write_json
 from fewsplice.genome.annotation import describe_counts
 from fewsplice.genome.dataset import dataset_from_genome, dataset_from_windows
@@ -18,29 +17,34 @@ log = logging.getLogger(__name__)
 def main(
     windows: Path,
     labels: Path,
+    places: Path,
     summary: Path,
     *,
+    genome: list[Path],
+    annotation: list[Path],
+    labelled: list[Path],
     name: str,
-    files: dict[str, str],
     site: str,
     seed: int,
     imbalance: int,
     instances: int,
     sources: list[str] | None,
-    sha256: dict[str, str],
     simulated: bool,
 ) -> None:
-    digests = {role: _verified_digest(path, sha256.get(role)) for role, path in files.items()}
+    """It is given either a genome and its annotation files, or a file of labelled windows."""
     build = (
-        partial(dataset_from_windows, files["windows"])
-        if "windows" in files
-        else partial(dataset_from_genome, files["genome"], files["annotation"], sources=sources)
+        partial(dataset_from_windows, labelled[0])
+        if labelled
+        else partial(dataset_from_genome, genome[0], annotation, sources=sources)
     )
     dataset = build(site=site, seed=seed, imbalance=imbalance, instances=instances)
+    files = {"genome": genome, "annotation": annotation, "windows": labelled}
+    digests = {role: _digests(paths) for role, paths in files.items() if paths}
     log.info("%s: %s", name, describe_counts(dataset.counts))
     true_sites = int(dataset.labels.sum())
     save_array(windows, dataset.windows)
     save_array(labels, dataset.labels)
+    save_array(places, dataset.places)
     write_json(
         summary,
         {
@@ -61,17 +65,8 @@ def main(
     )
 
 
-def _verified_digest(path: str, expected: str | None) -> str:
-    try:
-        digest = sha256_of(Path(path))
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror})") from None
-    if expected and digest != expected.lower():
-        raise InputError(
-            f"{path}: wrong checksum: its SHA-256 is {digest}, not {expected}; "
-            "correct the data set's path or its `sha256`"
-        )
-    return digest
+def _digests(paths: list[Path]) -> str | list[str]:
+    return sha256_of(paths[0]) if len(paths) == 1 else list(map(sha256_of, paths))
 
 
 def _base_frequencies(windows: Codes) -> list[list[float]]:

@@ -15,9 +15,13 @@ def main(
     location: str,
     settings: dict[str, Any],
     random_state: int,
+    keeps_scores: bool = False,
     **names: Any,
 ) -> None:
     trial = Trial.load(windows, labels, splits, names["fold"])
     method = build_method(location, settings, random_state=random_state)
     method.fit(trial.X, trial.y)
-    write_json(record, {"study": "ensembles", **names, **trial.judge(method)})
+    outcome = trial.judge(method)
+    if keeps_scores:
+        outcome["scores"] = trial.scores.tolist()
+    write_json(record, {"study": "ensembles", **names, **outcome})

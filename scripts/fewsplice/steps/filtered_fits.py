@@ -20,6 +20,7 @@ def main(
     target: str,
     size: int,
     fold: int,
+    repeat: int = 0,
     **settings: Any,
 ) -> None:
     rows = load_split(splits, fold).labelled

@@ -4,15 +4,15 @@ from typing import Any
 from fewsplice.files import read_json, write_json
 
 
-def main(gathered: Path, *inputs: Path, datasets: dict[str, Any], **study: Any) -> None:
-    """`inputs` are the summary of each of `datasets`, then the collected cells."""
-    summaries, parts = inputs[: len(datasets)], inputs[len(datasets) :]
-    study["datasets"] = {
-        name: read_json(summary) | details
-        for (name, details), summary in zip(datasets.items(), summaries, strict=True)
-    }
+def main(
+    gathered: Path,
+    *,
+    summaries: list[Path],
+    parts: list[Path],
+    datasets: dict[str, Any],
+    **study: Any,
+) -> None:
+    encoded = {summary["name"]: summary for summary in map(read_json, summaries)}
+    study["datasets"] = {name: encoded.get(name, {}) | datasets[name] for name in datasets}
     study["cells"] = [cell for part in parts for cell in read_json(part)]
-    # Each is a copy of every cell's record, and quick to make again.
-    for superseded in gathered.parent.glob(f"{study['study']}.*.json"):
-        superseded.unlink()
     write_json(gathered, study)

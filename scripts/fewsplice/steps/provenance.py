@@ -3,6 +3,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import numpy  # noqa: F401  (so that its BLAS is loaded)
 from threadpoolctl import threadpool_info
 
 from fewsplice import __version__
@@ -11,8 +12,10 @@ from fewsplice.files import read_json, write_json
 _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "matplotlib")
 
 
-def main(provenance: Path, *studies: Path, snakemake: str, **run: Any) -> None:
-    gathered = [read_json(study) for study in studies]
+def main(
+    provenance: Path, *, summaries: list[Path], datasets: dict[str, Any], snakemake: str, **run: Any
+) -> None:
+    digests = {summary["name"]: summary["sha256"] for summary in map(read_json, summaries)}
     versions = {name: metadata.version(name) for name in _LIBRARIES}
     blas = [
         f"{b['internal_api']} {b['version']} {b.get('architecture')}" for b in threadpool_info()
@@ -20,14 +23,16 @@ def main(provenance: Path, *studies: Path, snakemake: str, **run: Any) -> None:
     content = {
         "format": 1,
         "fewsplice": __version__,
-        "studies": [study["study"] for study in gathered],
         **run,
         "versions": {"python": platform.python_version(), "snakemake": snakemake, **versions},
         "platform": {"system": platform.platform(), "blas": ", ".join(blas)},
         "datasets": {
-            name: {key: dataset[key] for key in ("origin", "sha256", "simulated")}
-            for study in gathered
-            for name, dataset in study["datasets"].items()
+            name: {
+                "origin": entry["origin"],
+                "sha256": digests[name],
+                "simulated": entry["simulated"],
+            }
+            for name, entry in datasets.items()
         },
     }
     write_json(provenance, content, indent=2)

@@ -14,7 +14,7 @@ def main(
     figures_directory: Path,
     summary_markdown: Path,
     provenance: Path,
-    *studies: Path,
+    studies: list[Path],
     usage: dict[str, Record],
 ) -> None:
     document = report([read_json(path) for path in studies], read_json(provenance), usage)

@@ -5,7 +5,7 @@ from typing import Any
 
 from fewsplice.errors import InputError
 from fewsplice.protocol.adaptation import OWN_FEATURES
-from fewsplice.workflow.datasets import plan_dataset
+from fewsplice.workflow.datasets import plan_encode, sequences_key
 from fewsplice.workflow.methods import Method
 from fewsplice.workflow.plan import Job, Plan
 from fewsplice.workflow.results import plan_gather
@@ -13,43 +13,33 @@ from fewsplice.workflow.results import plan_gather
 
 def plan_adaptation(plan: Plan) -> Job:
     study = plan.config["adaptation"]
-    methods = [plan.method(name) for name in study["methods"]]
-    datasets = {name: plan_dataset(plan, name) for name in (study["source"], *study["targets"])}
+    methods = plan.methods(study["methods"])
+    datasets = {name: plan_encode(plan, name) for name in (study["source"], *study["targets"])}
+    source = datasets[study["source"]]
     for target in study["targets"]:
-        if datasets[target].sequences == datasets[study["source"]].sequences:
+        if sequences_key(datasets[target]) == sequences_key(source):
             raise InputError(
                 f"adaptation.targets: {target} has the sequences of the source, {study['source']}, "
                 "so its test windows would be trained on"
             )
-    source = list(datasets[study["source"]][:2])
     rows = [(features, method) for method in methods for features in _features(method, study)]
     if not rows:
         wanted = " or ".join(study["features"])
         raise InputError(f"adaptation.features: none of adaptation.methods takes {wanted}")
 
     parts: dict[str, list[Job]] = {}
-    for target, size in product(study["targets"], study["sizes"]):
-        windows, labels = datasets[target][:2]
-        [splits] = plan.add(
-            "adaptation_split",
-            [labels],
-            target=target,
-            size=size,
-            folds=study["folds"],
-            imbalance=plan.config["imbalance"],
-            seed=plan.config["seed"],
-        ).outputs
-        parts[f"{size}-{target}"] = [
-            _plan_cell(
-                plan,
-                method,
-                {"target": target, "features": features, "size": size, "fold": fold},
-                [windows, labels, splits],
-                source,
-            )
+    repeats = range(plan.config["repeats"])
+    for target, size, repeat in product(study["targets"], study["sizes"], repeats):
+        dataset = {"dataset": datasets[target]}
+        names = {"target": target, "size": size, "repeat": repeat}
+        draw = {key: plan.config[key] for key in ("imbalance", "seed")}
+        splits = plan.add("adaptation_split", dataset, **names, **draw, folds=study["folds"])
+        trial = dataset | {"splits": splits}
+        parts[f"{target}-{size}-{repeat}"] = [
+            _plan_cell(plan, method, names | {"features": features, "fold": fold}, trial, source)
             for fold, (features, method) in product(range(study["folds"]), rows)
         ]
-    return plan_gather(plan, "adaptation", datasets, parts)
+    return plan_gather(plan, "adaptation", datasets, parts, methods)
 
 
 def _features(method: Method, study: dict[str, Any]) -> list[str]:
@@ -63,22 +53,22 @@ def _features(method: Method, study: dict[str, Any]) -> list[str]:
 
 
 def _plan_cell(
-    plan: Plan, method: Method, cell: dict[str, Any], trial: list[str], source: list[str]
+    plan: Plan, method: Method, cell: dict[str, Any], trial: dict[str, Job], source: Job
 ) -> Job:
     """Only what can change the cell goes into its key, so that nothing else reruns it."""
     estimator = method.estimator
-    inputs, tuning = [*trial, *source], {}
+    needs, tuning = trial | {"source": source}, {}
     if hasattr(estimator, "fit_grid"):
         if not estimator.needs_source:
-            inputs = trial
+            needs = trial
         if len(estimator.grid()) > 1:
             tuning["tuning"] = plan.config["adaptation"]["tuning"]
         if estimator.shared_rule:
             # Cells that ask for a fit with the same settings get the same job.
             settings = estimator.shared_settings() | {"features": cell["features"]}
             if estimator.shared_rule == "source_fit":
-                shared = plan.add("source_fit", source, **settings)
+                shared = plan.add("source_fit", {"source": source}, **settings)
             else:
-                shared = plan.add("filtered_fits", inputs, **cell | settings)
-            inputs = [*inputs, *shared.outputs]
-    return plan.add_cell("adaptation_cell", inputs, method, cell, **tuning)
+                shared = plan.add("filtered_fits", needs, **cell | settings)
+            needs = needs | {"shared": shared}
+    return plan.add_cell("adaptation_cell", needs, method, cell, **tuning)

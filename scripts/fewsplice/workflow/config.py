@@ -1,13 +1,17 @@
 """The config check, which runs before any job starts."""
 
 import difflib
+import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from itertools import product
+from math import prod
 from pathlib import Path
 from typing import Any
 
 import jsonschema
 import yaml
+from snakemake.utils import update_config
 
 from fewsplice.errors import InputError
 from fewsplice.methods import METHODS
@@ -16,6 +20,7 @@ Config = dict[str, Any]
 
 _SCHEMA = yaml.safe_load(Path(__file__).with_name("config.schema.yaml").read_bytes())
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_MOST_VARIANTS = 1000
 _KINDS = ({"genome", "annotation"}, {"windows"}, {"simulate"})
 _TYPE_NAMES = {
     "integer": "a whole number",
@@ -24,6 +29,42 @@ _TYPE_NAMES = {
     "array": "a list",
     "object": "a map of keys to values",
 }
+
+
+class _Loader(yaml.SafeLoader):
+    """Reads a bare `1e-3` as the number that it is meant to be."""
+
+
+_Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(rf"{_NUMBER.pattern}$"), None)
+
+
+def merged_config(
+    defaults: Path, given: Config, files: Sequence[Path] = (), arguments: Sequence[str] = ()
+) -> Config:
+    """`given` over the defaults. `files` and `arguments` are where Snakemake read it from.
+
+    The methods' settings are read again from those, since only there do the quotes still show.
+    """
+    config = yaml.safe_load(defaults.read_bytes())
+    update_config(config, given)
+    for file in files:
+        refuse_yaml_traps(file)
+    sources = [yaml.load(file.read_bytes(), _Loader) for file in files]
+    texts = [text.removeprefix("methods=") for text in arguments if text.startswith("methods=")]
+    sources += [{"methods": yaml.load(text, _Loader)} for text in texts]
+    for source in sources:
+        if "methods" in source and "__use_yte__" not in source:
+            update_config(config, {"methods": source["methods"]})
+    return config
+
+
+def as_json(value: Any) -> Any:
+    return json.loads(json.dumps(value, default=str, skipkeys=True))
+
+
+def portable(value: Config) -> Config | str:
+    """The value itself if JSON keeps its types, and else its YAML."""
+    return value if as_json(value) == value else yaml.safe_dump(value, sort_keys=False)
 
 
 def checked_config(raw: Config) -> Config:
@@ -44,13 +85,35 @@ def checked_config(raw: Config) -> Config:
     for name, settings in config["methods"].items():
         if "use" not in settings:
             require_known("methods", "method", name, METHODS)
+        if settings.get("use", name) in METHODS:
+            settings |= {k: _typed(v, {}) for k, v in settings.items() if not isinstance(v, dict)}
     for study, key in (("ensembles", "organisms"), ("adaptation", "targets")):
         for name in config[study][key]:
             require_known(f"{study}.{key}", "data set", name, datasets)
         for name in config[study]["methods"]:
             require_known(f"{study}.methods", "method", name, METHODS | config["methods"])
+    for name in config["predictions"]:
+        listed = config["ensembles"]["methods"] + config["adaptation"]["methods"]
+        require_known("predictions", "method of a study", name, listed)
     _check_studies(config, datasets)
     return config
+
+
+def variants(name: str, entry: Config) -> dict[str, Config]:
+    """A method's entry under its name, or with `sweep`, a named entry for each point."""
+    if "sweep" not in entry:
+        return {name: entry}
+    fixed = {"use": name} | {key: value for key, value in entry.items() if key != "sweep"}
+    if both := fixed.keys() & entry["sweep"].keys():
+        raise InputError(f"methods.{name}: {min(both)} is both fixed and swept")
+    if prod(map(len, entry["sweep"].values())) > _MOST_VARIANTS:
+        raise InputError(f"methods.{name}.sweep: it has over {_MOST_VARIANTS:,} points")
+    named = {}
+    for values in product(*entry["sweep"].values()):
+        point = dict(zip(entry["sweep"], values, strict=True))
+        label = ", ".join(f"{key}={value}" for key, value in point.items())
+        named[f"{name}({label})"] = fixed | point
+    return named
 
 
 def refuse_yaml_traps(path: Path) -> None:
@@ -117,13 +180,15 @@ def _refuse(error: jsonschema.ValidationError) -> None:
     if error.validator == "enum":
         require_known(key, "value", value, schema["enum"])
     if error.validator == "type":
-        raise InputError(f"{key}: {value!r} is not {_TYPE_NAMES[schema['type']]}")
+        raise InputError(f"{key}: {value!r} is not {_TYPE_NAMES.get(str(schema['type']), 'text')}")
     raise InputError(f"{key}: {error.message}")
 
 
 def _typed(value: Any, schema: dict[str, Any]) -> Any:
     """Read values as they are meant. `--config` gives nested ones as text, and YAML `1e-3` too."""
     wanted = schema.get("type")
+    if schema.get("asTyped"):
+        return value
     if wanted in ("object", "array") and value in (None, ""):
         return {} if wanted == "object" else []
     if isinstance(value, dict):

@@ -6,6 +6,7 @@ properties:
   seed: {type: integer, minimum: 0}
   site: {enum: [acceptor, donor]}
   imbalance: &count {type: integer, minimum: 1}
+  repeats: {type: integer, minimum: 1, maximum: 1000}
   catalogue: &datasets
     type: object
     additionalProperties:
@@ -13,7 +14,7 @@ properties:
       additionalProperties: false
       properties:
         genome: &text {type: string, minLength: 1}
-        annotation: *text
+        annotation: {type: [string, array], minLength: 1, minItems: 1, items: *text}
         windows: *text
         simulate:
           type: object
@@ -29,9 +30,10 @@ properties:
           additionalProperties: false
           properties:
             genome: &sha256 {type: string, pattern: "^[0-9a-fA-F]{64}$"}
-            annotation: *sha256
+            annotation: {<<: *sha256, type: [string, array], items: *sha256}
             windows: *sha256
   datasets: *datasets
+  predictions: *names
   ensembles:
     type: object
     additionalProperties: false
@@ -40,7 +42,11 @@ properties:
       organisms: *names
       ratios: &counts {type: array, minItems: 1, uniqueItems: true, items: *count}
       folds: {type: integer, minimum: 2, maximum: 1000}
-      budgets: {type: array, minItems: 1, uniqueItems: true, items: {enum: [stated, scaled]}}
+      budgets:
+        type: array
+        minItems: 1
+        uniqueItems: true
+        items: {if: {type: number}, then: {exclusiveMinimum: 0, maximum: 1}, else: {enum: [stated, scaled]}}
       methods: &methods {type: array, minItems: 1, uniqueItems: true, items: *text}
   adaptation:
     type: object
@@ -60,3 +66,8 @@ properties:
       type: object
       properties:
         use: *text
+        sweep:
+          type: object
+          minProperties: 1
+          additionalProperties: {type: array, minItems: 1, uniqueItems: true, asTyped: true}
+      additionalProperties: {asTyped: true} # a method's settings are not ours to retype

@@ -5,20 +5,24 @@ import hashlib
 import json
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from fewsplice.errors import InputError
 from fewsplice.files import read_json, sha256_of, write_json
+from fewsplice.launch import files_under, stamp
 from fewsplice.methods import METHODS
 
 PACKAGE = Path(__file__).parents[1]
 # The project's other libraries only move bytes, so a new version of them reruns nothing.
-_NUMERICAL = {"numpy", "scipy", "numba", "sklearn", "matplotlib"}
+_NUMERICAL = {"numpy", "scipy", "numba", "sklearn", "matplotlib", "pandas", "jax", "optax"}
+_MOST_FILES = 10_000
 _INSTALL_FOLDERS = ("site-packages", "dist-packages")
 _installed = cache(metadata.packages_distributions)
 _version = cache(metadata.version)
@@ -59,11 +63,6 @@ def code_of(path: Path) -> Code:
     versions = {name: _version(name) for top in libraries for name in _installed().get(top, ())}
     user_files = [file for file in code if not file.is_relative_to(PACKAGE)]
     return Code(digest([sorted(code.values()), versions]), user_files)
-
-
-def last_change(files: Iterable[Path]) -> int:
-    """By the file system's own clock, which a cluster's nodes share."""
-    return max((file.stat().st_ctime_ns for file in files), default=0)
 
 
 @cache
@@ -125,17 +124,34 @@ def _parse(path: Path) -> tuple[str, list[tuple[int, str]]]:
     return digest([path.name, ast.dump(tree)]), imports
 
 
+@cache
 def data_digest(folder: Path) -> str:
     """Covers the templates and tables that a package ships beside its code."""
     files = (f for f in folder.rglob("*") if f.is_file() and f.suffix not in (".py", ".pyc"))
     return digest(sorted(map(sha256_of, files)))
 
 
-def file_digest(path: Path) -> str:
+class LocalFile(NamedTuple):
+    """A user's file or folder. It counts by its content alone, not by its name or its time."""
+
+    path: str
+    key: str
+    stamp: list[int]
+
+
+def local_file(path: Path) -> LocalFile:
+    if any(islice(path.rglob("*"), _MOST_FILES, None)):
+        raise InputError(f"{path} is a folder of over {_MOST_FILES:,} files, too many to track")
+    before = stamp(str(path))
+    digests = {str(file.relative_to(path)): _file_digest(file) for file in files_under(path)}
+    return LocalFile(str(path), digest(digests) if path.is_dir() else digests["."], before)
+
+
+def _file_digest(path: Path) -> str:
     """The file's SHA-256, remembered for as long as its size, mtime and ctime stay the same."""
     status = path.stat()
-    stamp = [str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-    entry = Path(".snakemake/sha256", digest(stamp))
+    state = [str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    entry = Path(".snakemake/sha256", digest(state))
     with suppress(OSError, ValueError):
         return read_json(entry)
     sha256 = sha256_of(path)

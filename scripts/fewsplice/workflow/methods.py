@@ -1,6 +1,7 @@
 """From a method's name in the config to its class, its checked settings and its code's digest."""
 
 import inspect
+import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -10,34 +11,41 @@ from typing import Any, NamedTuple
 
 from fewsplice.errors import InputError
 from fewsplice.methods import METHODS, PAPER_METHODS
-from fewsplice.methods.loading import build_method, load_class
-from fewsplice.workflow.config import require_known
-from fewsplice.workflow.digests import code_of, file_digest, module_path
+from fewsplice.methods.loading import build_method, is_dotted_name, load_class
+from fewsplice.workflow.config import as_json, portable, require_known
+from fewsplice.workflow.digests import LocalFile, code_of, digest, local_file, module_path
+
+_ONE_HOT = module_path("fewsplice.methods.one_hot")
 
 
 class Method(NamedTuple):
     name: str
     use: str
     settings: dict[str, Any]
+    portable_settings: Any
     location: str
     code: str
-    user_files: list[Path]
+    files: list[LocalFile]  # a user's code, and the data that its settings name
     estimator: Any
+    listed_as: str  # its name in the config, which the variants of a sweep share
 
     def description(self) -> dict[str, Any]:
         ours = "fewsplice" if self.use in METHODS else "user"
         origin = "paper" if self.use in PAPER_METHODS else ours
-        return {"use": self.use, "settings": self.settings, "origin": origin}
+        swept = {} if self.name == self.listed_as else {"sweep_of": self.listed_as}
+        return {"use": self.use, "settings": as_json(self.settings), "origin": origin, **swept}
 
 
-def resolve_method(name: str, entry: dict[str, Any], start: Path) -> Method:
+def resolve_method(name: str, entry: dict[str, Any], start: Path, listed_as: str = "") -> Method:
     """`entry` is what the config has under `methods.<name>`; relative paths begin at `start`."""
     key = f"methods.{name}"
     settings = dict(entry)
     use = settings.pop("use", name)
     stem, suffix, class_name = use.rpartition(".py")
-    if suffix:
-        path = (start / Path(stem + suffix).expanduser()).resolve()
+    if is_dotted_name(use):
+        location, path, suffix = use, _ONE_HOT, ""
+    elif suffix:
+        path = (start / os.path.expanduser(stem + suffix)).resolve()  # noqa: PTH111
         location = f"{path}{class_name}"
         if not path.is_file():
             raise InputError(f"{key}.use: there is no file {path}")
@@ -50,20 +58,23 @@ def resolve_method(name: str, entry: dict[str, Any], start: Path) -> Method:
         with _own_imports():
             estimator = _checked_estimator(key, location, settings)
             code, user_files = code_of(path)
-        data = list(map(file_digest, _named_files(settings))) if suffix else []
-    except Exception as error:
+            if type(estimator).__name__ == "OneHotClassifier":  # no import leads to it
+                code = digest([location if path == _ONE_HOT else code, code_of(_ONE_HOT).digest])
+        data = list(map(local_file, _named_paths(settings))) if suffix else []
+        files, sent = [*map(local_file, user_files), *data], portable(settings)
+    except (Exception, SystemExit) as error:
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
         cause = " ".join(str(error).split()).removeprefix(f"{key}: ")
         raise InputError(f"{key}: {kind}{cause}") from error
-    code = " ".join([type(estimator).__name__, code, *data])
-    return Method(name, use, settings, location, code, user_files, estimator)
+    code = " ".join([type(estimator).__name__, code, *(file.key for file in data)])
+    return Method(name, use, settings, sent, location, code, files, estimator, listed_as or name)
 
 
 def _checked_estimator(key: str, location: str, settings: dict[str, Any]) -> Any:
     parameters = inspect.signature(load_class(location)).parameters
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
         for setting in settings:
-            require_known(key, "setting", setting, parameters)
+            require_known(key, "setting", setting, [*parameters, "features"])
     estimator = build_method(location, settings, random_state=0)
     if not (hasattr(estimator, "decision_function") or hasattr(estimator, "predict_proba")):
         raise InputError(f"{type(estimator).__name__} needs decision_function or predict_proba")
@@ -72,14 +83,16 @@ def _checked_estimator(key: str, location: str, settings: dict[str, Any]) -> Any
     return estimator
 
 
-def _named_files(setting: Any) -> Iterator[Path]:
-    """The files whose paths are among a method's settings, which it presumably reads."""
+def _named_paths(setting: Any) -> Iterator[Path]:
+    """The files and folders that a method's settings name, which it presumably reads."""
     if isinstance(setting, dict | list):
         for item in setting.values() if isinstance(setting, dict) else setting:
-            yield from _named_files(item)
-    elif isinstance(setting, str):
+            yield from _named_paths(item)
+    elif isinstance(setting, str) and setting:
         with suppress(OSError, RuntimeError):  # too long for a path, or ~ and no such user
-            yield from filter(Path.is_file, [Path(setting).expanduser()])
+            path = Path(setting).expanduser()
+            if path.is_file() or path.is_dir():
+                yield path
 
 
 @contextmanager

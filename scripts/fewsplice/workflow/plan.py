@@ -4,127 +4,107 @@ A key is a digest of the job's settings, its code and its inputs' keys. A file t
 therefore current, whatever happened to timestamps or to Snakemake's own records.
 """
 
-import json
-import re
-import shlex
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from fewsplice.workflow.config import Config
-from fewsplice.workflow.digests import PACKAGE, digest, last_change, step_digest
+from fewsplice.launch import FAILED
+from fewsplice.workflow.config import Config, variants
+from fewsplice.workflow.digests import PACKAGE, LocalFile, digest, step_digest
 from fewsplice.workflow.methods import Method, resolve_method
 
 KEY_LENGTH = 12
 
 
-@dataclass
-class Job:
+class Job(NamedTuple):
     rule: str
     key: str
-    inputs: list[str]
-    outputs: list[str]
-    log: str
+    needs: dict[str, Any]  # by role: a Job or a LocalFile, or a list of them
     settings: dict[str, Any]
-    python: str
-    code_time: int
-    user_files: Sequence[Path] = ()
+    planned: dict[str, Any]  # for launch.py, not for the step
 
-    def __str__(self) -> str:
-        """The start of the job's shell command."""
-        planned = {
-            "code_time": self.code_time,
-            "user_files": list(map(str, self.user_files)),
-            "outputs": len(self.outputs),
-        }
-        # A function stands for a value that is known only once the earlier jobs have run.
-        settings = json.dumps(self.settings | {"planned": planned}, default=lambda known: known())
-        return shlex.join([self.python, "-P", str(PACKAGE / "launch.py"), self.rule, settings])
+
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 class Plan:
-    def __init__(self, config: Config, start: Path, python: str, environment: str = "") -> None:
-        """`start` is where relative paths begin; `environment` describes `python`'s libraries."""
+    def __init__(self, config: Config, start: Path, environment: str = "") -> None:
+        """`start` is where relative paths begin; `environment` describes the jobs' libraries."""
         self.config = config
         self.start = start
-        self.python = python
         self.environment = environment
-        self.code_time = last_change(PACKAGE.rglob("[!.]*.py"))
+        self.code_time = max(file.stat().st_ctime_ns for file in PACKAGE.rglob("[!.]*.py"))
         self.jobs: dict[str, Job] = {}
-        self.patterns: dict[str, tuple[list[str], str]] = {}
-        self._methods: dict[str, Method] = {}
+        self.results: dict[str, Job] = {}  # the job that publishes each name under results/
+        self.targets: dict[str, list[str]] = {}  # those names, by study
+        self.failures = failures()
+        self._methods: dict[str, list[Method]] = {}
 
     def add(
         self,
         rule: str,
-        inputs: Sequence[str] = (),
+        needs: dict[str, Any] | None = None,
         *,
         code: Sequence[str] | None = None,
         also: Any = None,
         unkeyed: dict[str, Any] | None = None,
+        reads: Sequence[LocalFile] = (),
         **settings: Any,
     ) -> Job:
         """Plan a job. The step gets `settings` and `unkeyed`; the key covers `settings` and `also`.
 
         The rule's wildcards are filled from the settings of the same names. `code` replaces the
-        digest of the step's own code.
+        digest of the step's own code. The job fails if a file that it needs or `reads` changes.
         """
-        if code is None:
-            code = [step_digest(rule), self.environment]
-        key = digest([rule, inputs, code, also, settings])[:KEY_LENGTH]
-        settings |= unkeyed or {}
-        outputs, log = self.patterns[rule]
-        wildcards = _Wildcards(settings, key=key)
-        outputs = [pattern.format_map(wildcards) for pattern in outputs]
-        log = log.format_map(wildcards)
-        job = Job(rule, key, list(inputs), outputs, log, settings, self.python, self.code_time)
-        self.jobs[key if key in outputs[0] else rule] = job
-        return job
+        needs = needs or {}
+        code = [step_digest(rule), self.environment] if code is None else code
+        inputs = [(role, need) for role, group in needs.items() for need in listed(group)]
+        key = digest([rule, [(role, need.key) for role, need in inputs], code, also, settings])
+        files = [*reads, *(need for _, need in inputs if isinstance(need, LocalFile))]
+        planned: dict[str, Any] = {
+            "code_time": self.code_time,
+            "watched": {f.path: f.stamp for f in files},
+        }
+        key = planned["first_key"] = key[:KEY_LENGTH]
+        if key in self.failures:  # a new key, so that it runs again, and all that its gap went into
+            key = digest([key, self.failures[key]])[:KEY_LENGTH]
+        job = Job(rule, key, needs, settings | (unkeyed or {}), planned)
+        return self.jobs.setdefault(job.key, job)
 
-    def method(self, name: str) -> Method:
-        if name not in self._methods:
-            entry = self.config["methods"].get(name, {})
-            self._methods[name] = resolve_method(name, entry, self.start)
-        return self._methods[name]
+    def methods(self, names: list[str]) -> list[Method]:
+        """The methods that `names` in the config stand for: one each, or all of a sweep."""
+        for name in names:
+            if name not in self._methods:
+                entries = variants(name, self.config["methods"].get(name, {}))
+                self._methods[name] = [
+                    resolve_method(variant, entry, self.start, name)
+                    for variant, entry in entries.items()
+                ]
+        return [method for name in names for method in self._methods[name]]
 
     def add_cell(
-        self, rule: str, inputs: Sequence[str], method: Method, cell: dict[str, Any], **more: Any
+        self, rule: str, needs: dict[str, Any], method: Method, cell: dict[str, Any], **more: Any
     ) -> Job:
         """Plan the job that tries `method` on the split that the names in `cell` stand for."""
-        job = self.add(
+        if method.listed_as in self.config["predictions"]:
+            more["keeps_scores"] = True
+        # The first repeat is seeded as if there were no others.
+        names = {name: value for name, value in cell.items() if (name, value) != ("repeat", 0)}
+        return self.add(
             rule,
-            inputs,
+            needs,
             also=method.code,
+            reads=method.files,
             unkeyed={"location": method.location},
             **cell,
-            repeat=0,
             method=method.name,
-            settings=method.settings,
-            random_state=int(digest([self.config["seed"], cell])[:7], 16),
+            settings=method.portable_settings,
+            random_state=int(digest([self.config["seed"], names])[:7], 16),
             **more,
         )
-        job.user_files = method.user_files
-        job.code_time = max(job.code_time, last_change(method.user_files))
-        return job
-
-    # What follows is for the rules: each gives a function of a job's wildcards.
-
-    def step(self, rule: str) -> Callable[[Any], Job]:
-        """A Job and not its text, so that a moved file or another Python reruns nothing."""
-        return lambda wildcards: self.job(rule, wildcards.get("key"))
-
-    def inputs(self, rule: str) -> Callable[[Any], list[str]]:
-        return lambda wildcards: self.job(rule, wildcards.get("key")).inputs
-
-    def job(self, rule: str, key: str | None = None) -> Job:
-        if (key or rule) not in self.jobs:
-            cause = "the config, an input or the code has changed" if key else "its study is off"
-            raise SystemExit(f"Error: the config asks for no such {rule} job: {cause}")
-        return self.jobs[key or rule]
 
 
-class _Wildcards(dict):
-    def __getitem__(self, name: str) -> str:
-        """Users' names, made safe as parts of a path. The key keeps like ones apart."""
-        return re.sub(r"[^\w+-]", "_", str(super().__getitem__(name)), flags=re.ASCII)[:40] or "_"
+def failures() -> dict[str, str]:
+    """For the first key of each cell that has ever left a gap: the path of its last gap."""
+    return {path.name: path.read_text(encoding="utf-8") for path in FAILED.glob("[!.]*")}

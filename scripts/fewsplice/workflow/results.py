@@ -1,155 +1,147 @@
-"""The jobs that bring the cells together and write `results/`.
+"""The jobs that bring the cells together, write the results and publish them."""
 
-The results have fixed names, so their keys stand in a file of their own. A run begins by setting
-aside every result that has another key than it plans, whether or not it will make that one again.
-"""
-
-import json
-import shutil
+import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
 from importlib import metadata
+from itertools import compress
 from pathlib import Path
+from typing import Any
+from urllib.parse import quote
 
 from fewsplice import __version__
-from fewsplice.files import read_json, write_json
-from fewsplice.launch import USAGE_MARK
-from fewsplice.workflow.datasets import Dataset
-from fewsplice.workflow.digests import PACKAGE, data_digest, digest
+from fewsplice.launch import CELL_NAMES, logged_usage
+from fewsplice.workflow.config import as_json, portable, require_known
+from fewsplice.workflow.datasets import describe_dataset
+from fewsplice.workflow.digests import PACKAGE, data_digest
+from fewsplice.workflow.methods import Method
 from fewsplice.workflow.plan import Job, Plan
 
-_TABLE_RULE = {"ensembles": "ensemble_table", "adaptation": "adaptation_table"}
-_TABLE_NAME = {"ensembles": "table1", "adaptation": "table5_4"}
-_RESULT_RULES = (*_TABLE_RULE.values(), "provenance", "report_page")
-_KEYS = Path("work/result_keys.json")
+_TABLE_SUFFIXES = (".tsv", "_cells.tsv", ".md", ".tex")
+# For each study: the rule that writes its table, and the table's files.
+TABLES = {
+    "ensembles": ("ensemble_table", [f"table1{suffix}" for suffix in _TABLE_SUFFIXES]),
+    "adaptation": ("adaptation_table", [f"table5_4{suffix}" for suffix in _TABLE_SUFFIXES]),
+}
+REPORT = ["report.html", "report.md"]
+PROVENANCE = "provenance.json"
+_FIXED_NAMES = [PROVENANCE, *REPORT, *(name for _, names in TABLES.values() for name in names)]
+# All other names under results/ are free for users' rules.
+RESULT_NAMES = "|".join([*map(re.escape, _FIXED_NAMES), r"predictions/.+\.tsv\.gz"])
 
 
 def plan_gather(
-    plan: Plan, study: str, datasets: dict[str, Dataset], parts: dict[str, list[Job]]
+    plan: Plan,
+    study: str,
+    datasets: dict[str, Job],
+    parts: dict[str, list[Job]],
+    methods: list[Method],
 ) -> Job:
     """Collect each named part of the cells, then gather the parts. On SLURM a part is one job."""
-    config = plan.config
     collected = [
-        plan.add("collect", [cell.outputs[0] for cell in cells], study=study, part=part).outputs[0]
+        plan.add("collect", {"cells": cells}, study=study, part=part)
         for part, cells in parts.items()
     ]
-    return plan.add(
+    gather = plan.add(
         "gather",
-        [dataset.summary for dataset in datasets.values()] + collected,
+        {"summaries": list(datasets.values()), "parts": collected},
         study=study,
-        seed=config["seed"],
-        site=config["site"],
-        imbalance=config["imbalance"],
-        config=config[study],
-        methods={name: plan.method(name).description() for name in config[study]["methods"]},
-        datasets={name: dataset.details for name, dataset in datasets.items()},
+        **{key: plan.config[key] for key in ("seed", "site", "imbalance", "repeats")},
+        config=plan.config[study] | {"methods": [method.name for method in methods]},
+        methods={method.name: method.description() for method in methods},
+        datasets={name: describe_dataset(plan, name) for name in datasets},
     )
+    gather.planned["releases"] = f"{study}.*"
+    for cell in (cell for cells in parts.values() for cell in cells):
+        cell.planned["study"] = study
+    return gather
 
 
-def plan_results(plan: Plan, gathered: dict[str, Job]) -> None:
-    files = [job.outputs[0] for job in gathered.values()]
-    methods = (name for study in gathered for name in plan.config[study]["methods"])
-    provenance = plan.add(
-        "provenance",
-        files,
-        also=[__version__, json.dumps(plan.config)],  # as text, since the maps' order shows
-        config=plan.config,
-        method_code={name: plan.method(name).code for name in methods},
-        snakemake=metadata.version("snakemake"),
-    )
-    for study, job in gathered.items():
-        plan.add(_TABLE_RULE[study], job.outputs)
-    plan.add(
+def plan_results(plan: Plan, studies: list[Job]) -> None:
+    for gathered in studies:
+        study, provenance = gathered.settings["study"], _plan_provenance(plan, [gathered])
+        rule, names = TABLES[study]
+        table = plan.add(rule, {"study": gathered}, also=data_digest(PACKAGE / "report"))
+        _publish(plan, study, names, table, provenance)
+        for name, job in _plan_predictions(plan, gathered):
+            _publish(plan, study, [name], job, provenance)
+    provenance = _plan_provenance(plan, studies)
+    page = plan.add(
         "report_page",
-        [*provenance.outputs, *files],
-        also=[provenance.key, data_digest(PACKAGE / "report")],
-        unkeyed={"usage": lambda: usage_by_rule(plan)},
+        {"provenance": provenance, "studies": studies},
+        also=data_digest(PACKAGE / "report"),
+    )
+    _publish(plan, "report", REPORT, page, provenance)
+    _publish(plan, "report", [PROVENANCE], provenance, provenance)
+    current = sorted({job.settings["key"] for job in plan.results.values()})
+    for job in plan.results.values():
+        job.settings["current"] = current
+
+
+def _plan_predictions(plan: Plan, gathered: Job) -> Iterator[tuple[str, Job]]:
+    """A file for each method and each part of the study."""
+    for part in gathered.needs["parts"]:
+        by_method = defaultdict(list)
+        for cell in part.needs["cells"]:
+            if "keeps_scores" in cell.settings:
+                by_method[cell.settings["method"]].append(cell)
+        for method, cells in by_method.items():
+            needs = {role: cells[0].needs[role] for role in ("dataset", "splits")}
+            name = quote(f"{method}.{part.settings['part']}", safe="()=,+ ")
+            job = plan.add("predictions", needs | {"cells": cells})
+            yield f"predictions/{part.settings['study']}/{name}.tsv.gz", job
+
+
+def plan_selection(plan: Plan, selection: str) -> Job:
+    """The job that lists the cells with the names in `selection`: `method=CTEOD,ratio=5`."""
+    cells = [job for job in plan.jobs.values() if "study" in job.planned]
+    for condition in re.split(r",(?=\w+=)", selection):
+        name, _, wanted = condition.partition("=")
+        require_known(selection, "name", name, ["study", *CELL_NAMES])
+        values = [str((cell.settings | cell.planned).get(name, "")) for cell in cells]
+        # The name of a sweep stands for all its variants.
+        chosen = [value == wanted or value.startswith(f"{wanted}(") for value in values]
+        if not any(chosen):
+            require_known(selection, name, wanted, set(values) - {""})
+        cells = list(compress(cells, chosen))
+    job = plan.add("cells", {"cells": cells})
+    job.planned["releases"] = "*"
+    return job
+
+
+def _plan_provenance(plan: Plan, studies: list[Job]) -> Job:
+    """Each study has its own, so that one table needs nothing of another study."""
+    methods = [name for job in studies for name in plan.config[job.settings["study"]]["methods"]]
+    config: dict[str, Any] = {"config": as_json(plan.config)}
+    if isinstance(exact := portable(plan.config), str):
+        config["config_yaml"] = exact
+    return plan.add(
+        "provenance",
+        {"summaries": [job for gathered in studies for job in gathered.needs["summaries"]]},
+        also=[__version__, repr(plan.config)],  # as text, since the maps' order shows
+        studies=[gathered.settings["study"] for gathered in studies],
+        **config,
+        method_code={method.name: method.code for method in plan.methods(methods)},
+        snakemake=metadata.version("snakemake"),
+        datasets={k: v for gathered in studies for k, v in gathered.settings["datasets"].items()},
     )
 
 
-def result_files(plan: Plan, *rules: str) -> list[str]:
-    """What a target asks for: the outputs of `rules`, or else of every rule that writes results."""
-    rules = rules or tuple(r for r in (*_TABLE_RULE.values(), "report_page") if r in plan.jobs)
-    return [path for rule in (*rules, "provenance") for path in plan.job(rule).outputs]
+def _publish(plan: Plan, target: str, names: list[str], made: Job, provenance: Job) -> None:
+    plan.targets.setdefault(target, []).extend(names)
+    needs = {"made": made, "provenance": provenance}
+    for name in names:
+        plan.results[name] = plan.add("publish", needs, name=name, key=made.key)
 
 
-def result_inputs(plan: Plan, rule: str, targets: Collection[str]) -> list[str]:
-    """The inputs of a rule that writes results, given what the user asked for."""
-    if rule != "provenance":
-        return plan.job(rule).inputs
-    # One table must not start the other study, nor forget it if it has finished.
-    asked = {_study_of(target) for target in targets or ["report"]}
-    return [
-        path
-        for study, table in _TABLE_RULE.items()
-        for path in (plan.jobs[table].inputs if table in plan.jobs else ())
-        if asked & {study, None} or is_current(plan, table, targets)
-    ]
-
-
-def is_current(plan: Plan, rule: str, targets: Collection[str]) -> bool:
-    """Whether a rule's results are there, with their inputs, and are those of this plan."""
-    paths = (*result_inputs(plan, rule, targets), *plan.job(rule).outputs)
-    same_key = _recorded_keys(plan).get(rule) == _planned_key(plan, rule, targets)
-    return same_key and all(Path(path).exists() for path in paths)
-
-
-def set_aside_results(plan: Plan, targets: Collection[str], running: Collection[str]) -> str:
-    """Move what is out of date, or what the `running` rules would overwrite, out of `results/`.
-
-    Nothing is deleted, since a user may have edited a file or added a figure. Returns a notice of
-    what this run will not make again, if there is any.
-    """
-    recorded, keys, not_remade = _recorded_keys(plan), {}, []
-    folder = Path("work/superseded", datetime.now().strftime("%Y-%m-%dT%H%M%S.%f"))
-    for rule in _RESULT_RULES:
-        key = _planned_key(plan, rule, targets) if rule in plan.jobs else None
-        if rule in running or recorded.get(rule, key) != key:
-            for path in filter(Path.exists, map(Path, plan.patterns[rule][0])):
-                folder.mkdir(parents=True, exist_ok=True)
-                shutil.move(path, folder)
-                not_remade += [] if rule in running else [path.name]
-        if key and (rule in running or recorded.get(rule) == key):
-            keys[rule] = key
-    if keys != recorded:
-        write_json(_KEYS, keys)
-    return f"Out of date, and moved to {folder}/: {', '.join(not_remade)}" if not_remade else ""
-
-
-def _planned_key(plan: Plan, rule: str, targets: Collection[str]) -> str:
-    return digest([plan.job(rule).key, result_inputs(plan, rule, targets)])
-
-
-def _recorded_keys(plan: Plan) -> dict[str, str]:
-    with suppress(OSError, ValueError):
-        return read_json(_KEYS)
-    # Results whose `work/` was deleted could be of any config.
-    has_run = Path(plan.job("provenance").outputs[0]).exists()
-    return dict.fromkeys(_RESULT_RULES if has_run else (), "unknown")
-
-
-def provenance_of_named_files(plan: Plan, targets: Collection[str]) -> list[str]:
-    """A table that is asked for by its file's name must bring its provenance with it too."""
-    by_name = any("results" in Path(target).parts for target in targets)
-    return plan.job("provenance").outputs if by_name else []
-
-
-def _study_of(target: str) -> str | None:
-    return next((s for s, name in _TABLE_NAME.items() if Path(target).name.startswith(name)), None)
-
-
-def logged_usage(log: Path) -> dict[str, float]:
-    return json.loads(log.read_text(encoding="utf-8").rpartition(USAGE_MARK)[2])
-
-
-def usage_by_rule(plan: Plan) -> dict[str, dict[str, float]]:
+def usage_by_rule(plan: Plan, logs: Path) -> dict[str, dict[str, float]]:
     """What the current jobs cost when they ran, from their logs."""
     by_rule: dict[str, list[dict[str, float]]] = defaultdict(list)
-    for job in plan.jobs.values():
-        with suppress(OSError, ValueError):
-            by_rule[job.rule].append(logged_usage(Path(job.log)))
+    for log in sorted(logs.rglob("*.log")):
+        with suppress(KeyError, OSError, ValueError):
+            rule, usage = plan.jobs[log.stem.rpartition(".")[2]].rule, logged_usage(log)
+            by_rule[rule].append(usage)
     return {
         rule: {
             "jobs": len(jobs),
@@ -157,5 +149,4 @@ def usage_by_rule(plan: Plan) -> dict[str, dict[str, float]]:
             "peak_mb": max(job["peak_mb"] for job in jobs),
         }
         for rule, jobs in by_rule.items()
-        if jobs
     }

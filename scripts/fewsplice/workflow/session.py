@@ -1,101 +1,180 @@
-"""Where the plan meets Snakemake: all that the project asks of a `workflow` object is here."""
+"""What the rules ask of the plan: each job's inputs and its command."""
 
+import json
 import os
 import re
+import shlex
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from snakemake.settings.types import DeploymentMethod
+from snakemake.io import local
 
 from fewsplice.errors import InputError
-from fewsplice.files import sha256_of
-from fewsplice.workflow.adaptation import plan_adaptation
-from fewsplice.workflow.config import checked_config, refuse_yaml_traps
-from fewsplice.workflow.ensembles import plan_ensembles
-from fewsplice.workflow.plan import Plan
-from fewsplice.workflow.progress import show_progress
-from fewsplice.workflow.results import is_current, plan_results, result_inputs, set_aside_results
-
-# A cluster job starts in the working directory, so it is told where the user stood.
-_START_VARIABLE = "FEWSPLICE_START"
+from fewsplice.files import read_json, sha256_of, write_text
+from fewsplice.launch import GAPS_VARIABLE
+from fewsplice.steps.publish import is_published
+from fewsplice.workflow.config import merged_config
+from fewsplice.workflow.digests import PACKAGE, LocalFile, digest
+from fewsplice.workflow.internals import fit_to_slurm, invocation, keeps_going, lift_rate_limit
+from fewsplice.workflow.plan import Job, failures, listed
+from fewsplice.workflow.results import plan_selection, usage_by_rule
+from fewsplice.workflow.stored import store_jobs, stored_job
+from fewsplice.workflow.studies import make_plan
 
 
 @contextmanager
-def _one_line_errors() -> Iterator[None]:
+def _one_line_errors(prefix: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise SystemExit(f"Error in the config: {error}") from None
+        raise SystemExit(f"{prefix} {error}") from None
 
 
-def new_plan(workflow: Any, config: dict[str, Any], environment: Path) -> Plan:
-    """Check the config. The plan is empty until the rules exist and `fill_plan` has run."""
-    if not workflow.remote_exec:
-        os.environ[_START_VARIABLE] = workflow.rundir
-    start = Path(os.environ.get(_START_VARIABLE, workflow.rundir))
-    with _one_line_errors():
-        for file in workflow.overwrite_configfiles:
-            refuse_yaml_traps(Path(file))
-        config = checked_config(config)
-    if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
-        return Plan(config, start, "python", sha256_of(environment))
-    return Plan(config, start, sys.executable)
+@dataclass
+class Command:
+    """Stands before a job's log and outputs in its shell command, and `inputs` after them."""
+
+    python: str
+    rule: str
+    settings: Callable[[], dict[str, Any]]  # some are known only once the earlier jobs have run
+    inputs: str
+
+    def __str__(self) -> str:
+        launch = str(PACKAGE / "launch.py")
+        return shlex.join([self.python, "-P", launch, self.rule, json.dumps(self.settings())])
 
 
-def fill_plan(plan: Plan, workflow: Any) -> None:
-    for rule in workflow.rules:
-        if rule.output:
-            *outputs, log = (re.sub(r",[^}]*}", "}", path) for path in (*rule.output, *rule.log))
-            plan.patterns[rule.name] = outputs, log
-    gathered = {}
-    with _one_line_errors():
-        for name in plan.config["methods"]:
-            plan.method(name)
-        if plan.config["ensembles"]["organisms"]:
-            gathered["ensembles"] = plan_ensembles(plan)
-        if plan.config["adaptation"]["targets"]:
-            gathered["adaptation"] = plan_adaptation(plan)
-    plan_results(plan, gathered)
+class Session:
+    def __init__(self, workflow: Any, config: dict[str, Any], defaults: Path, conda: Path) -> None:
+        self.workflow = workflow
+        self.run = run = invocation(workflow)
+        self.python = "python" if run.uses_conda else sys.executable
+        # Only a cluster gains from groups, and they slow a dry run down.
+        self.cell_group = "cells" if run.on_cluster else None
+        self._find = stored_job
+        if run.is_spawned:
+            return
+        with _one_line_errors("Error in the config:"):
+            merged = merged_config(defaults, config, run.config_files, run.config_arguments)
+            self.plan = make_plan(merged, run.start, sha256_of(conda) if run.uses_conda else "")
+        self._find = (self.plan.jobs | self.plan.results).get  # type: ignore[assignment]
+        if run.on_cluster:
+            store_jobs(digest(list(self.plan.jobs)), self.plan.jobs)
+
+    def job(self, wildcards: Any) -> Job:
+        name = wildcards.get("key")
+        if name is None and "selection" in wildcards.keys():  # noqa: SIM118 (it is no dict)
+            with _one_line_errors("Error in the target"):
+                return plan_selection(self.plan, wildcards.selection)
+        name = name or wildcards.result
+        if job := self._find(name):
+            return job
+        cause = "its study is off, or the config, an input or the code has changed"
+        raise SystemExit(f"Error: the config asks for no {name}: {cause}")
+
+    def input(self, role: str, *outputs: Any) -> Callable[[Any], Any]:
+        """An input function: the files of what the job needs in `role`, among rules' `outputs`."""
+
+        @cache
+        def pattern(rule: str) -> Any:
+            return next(output for output in outputs if rule in str(output).rpartition("work/")[2])
+
+        def files(wildcards: Any) -> Any:
+            needed = self.job(wildcards).needs.get(role, [])
+            if isinstance(needed, Job):
+                return _filled(pattern(needed.rule), needed)
+            # A local file is no input to Snakemake: it counts by its content, not by its time.
+            return [_filled(pattern(job.rule), job) for job in needed if isinstance(job, Job)]
+
+        return files
+
+    def step(self, wildcards: Any, input: Any, usage_in: str = "") -> Command:
+        """With `usage_in`, any rule's log, the step is told what the jobs logged beside it cost."""
+        job, words = self.job(wildcards), []
+        for name, files in input.items():
+            if isinstance(files, str):
+                words += [f"--{name}", files]
+                continue
+            made = iter(files)
+            needed = listed(job.needs.get(name, []))
+            own = [need.path if isinstance(need, LocalFile) else next(made) for need in needed]
+            words += [f"--{name}[]", *own, *made]
+
+        def settings() -> dict[str, Any]:
+            planned = job.planned | {"on_cluster": self.run.is_spawned}
+            usage = (
+                {"usage": usage_by_rule(self.plan, Path(usage_in).parents[1])} if usage_in else {}
+            )
+            return job.settings | usage | {"planned": planned}
+
+        return Command(self.python, job.rule, settings, shlex.join(words))
+
+    def trigger(self, wildcards: Any, published: str) -> str:
+        """A file that is new whenever a result is not the planned one.
+
+        Snakemake would go by its own records of a job's inputs, which can be lost or turned off.
+        """
+        result = Path(published.format(result=wildcards.result))
+        key = self.job(wildcards).settings["key"]
+        return _trigger(str(result), renew=not is_published(result, wildcards.result, key))
+
+    def always(self, wildcards: Any) -> str:
+        return _trigger("always", renew=True)
+
+    def target(self, *studies: str) -> Callable[[Any], list[str]]:
+        def results(wildcards: Any) -> list[str]:
+            if not self.plan.targets.keys() & studies:
+                raise SystemExit(f"Error: the config has turned the study `{studies[0]}` off")
+            return [f"results/{name}" for s in studies for name in self.plan.targets.get(s, ())]
+
+        return results
+
+    def start(self) -> None:
+        lift_rate_limit(self.workflow)
+        fit_to_slurm(self.workflow)
+        # Set here, and so never in a module: only where `fail_on_gaps` will run may there be gaps.
+        os.environ[GAPS_VARIABLE] = "yes" if keeps_going(self.workflow) else ""
+
+    def fail_on_gaps(self) -> None:
+        records = [read_json(Path(p)) for _, p in failures().items() - self.plan.failures.items()]
+        if causes := [record["failed"] for record in records if "failed" in record]:
+            raise SystemExit(
+                f"Error: {len(causes)} of the cells failed, and are gaps in the results. "
+                f"The next run tries them again. One cause: {min(causes)}"
+            )
 
 
-def fresh_inputs(workflow: Any, plan: Plan, rule: str) -> Callable[[Any], list[str]]:
-    """The input function of a rule that writes results."""
-
-    def inputs(wildcards: Any) -> list[str]:
-        targets = workflow.dag_settings.targets
-        # Snakemake would go by times and by its own records, which can be lost or turned off.
-        if not is_current(plan, rule, targets):
-            workflow.dag.forcerules.add(workflow.get_rule(rule))
-        return result_inputs(plan, rule, targets)
-
-    return inputs
+def _trigger(name: str, renew: bool) -> str:
+    path = Path(".snakemake/fewsplice/triggers", digest(name))
+    if renew or not path.exists():
+        write_text(path, str(time.time_ns()))
+    return local(str(path))
 
 
-def cell_group(workflow: Any) -> str | None:
-    """Only a cluster, which needs --jobs, gains from groups; they slow a plain dry run down."""
-    on_cluster = workflow.remote_exec or workflow.resource_settings.nodes is not None
-    return "cells" if on_cluster else None
+def _filled(pattern: Any, job: Job) -> Any:
+    if not isinstance(pattern, str):
+        return [_filled(one, job) for one in pattern]
+    # The flag keeps a module's prefix, which the pattern has already, from being added again.
+    return local(str.format_map(pattern, _Wildcards(job.settings, key=job.key)))
+
+
+class _Wildcards(dict):
+    def __getitem__(self, name: str) -> str:
+        return path_part(super().__getitem__(name))
+
+
+@lru_cache(maxsize=None, typed=True)
+def path_part(name: Any) -> str:
+    """A user's name, made safe as part of a path. The key keeps like ones apart."""
+    return re.sub(r"[^\w+-]", "_", str(name), flags=re.ASCII)[:40] or "_"
 
 
 def growing(amount: int) -> Callable[..., int]:
     """A resource that doubles with each retry."""
     return lambda wildcards, attempt: amount * 2 ** (attempt - 1)
-
-
-def start_run(workflow: Any, plan: Plan) -> None:
-    running = {job.rule.name for job in workflow.dag.needrun_jobs()}
-    try:
-        if notice := set_aside_results(plan, workflow.dag_settings.targets, running):
-            print(notice, file=sys.stderr)
-    except OSError as error:
-        raise SystemExit(f"Error in preparing results/: {error}") from None
-    if workflow.local_exec:
-        # The limit on jobs a second is meant for clusters. Each finished job would also leave a
-        # timer that wakes the scheduler every second, so its cost would grow with the grid squared.
-        workflow.scheduler.job_rate_limiter = None
-    settings = workflow.output_settings
-    if not (settings.verbose or settings.printshellcmds or settings.quiet):
-        show_progress(len(workflow.dag), jobs_share_terminal=workflow.local_exec)
