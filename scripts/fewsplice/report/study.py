@@ -85,7 +85,6 @@ class Study:
 
         records = pd.DataFrame(gathered["cells"]).rename(columns={"target": "organism"})
         records = records.reindex(columns=records.columns.union(_REASONS + _RESULTS))
-        records["repeat"] = records.get("repeat", 0)
         self.names = [name for name in NAMES if name in records]
         # A budget is a word or a number.
         records = records.astype({name: str for name in self.names if name != design.axis})
