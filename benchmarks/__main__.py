@@ -6,6 +6,7 @@ import sys
 from benchmarks.measure import benchmark_parser
 
 benchmark_parser(__doc__).parse_args()
-for name in ("interfaces", "ensembles", "adaptation", "genome_speed", "workflow", "cpu_types"):
+BENCHMARKS = "interfaces ensembles adaptation readers genome_speed workflow cpu_types"
+for name in BENCHMARKS.split():
     print(f"## {name}\n", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *sys.argv[1:]], check=True)

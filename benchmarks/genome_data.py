@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 from xopen import xopen
 
-from fewsplice.annotate.loci import merge
 from fewsplice.dna import Codes, decode
 from fewsplice.genome.fasta import read_contigs
 from fewsplice.genome.features import CDS, EXON
 from fewsplice.genome.gff import GffReader
+from fewsplice.genome.intervals import merge
 from fewsplice.genome.rows import Rows
 
 # contig, strand, sorted exons as rows of (start, end)
@@ -101,33 +101,3 @@ def shattered(genome: Path, annotation: Path, length: int, folder: Path) -> tupl
             cut = np.clip(exons - piece * length, 0, length)
             genes.append((f"{contig}_{piece}", strand, cut[cut[:, 0] < cut[:, 1]]))
     return write_fasta(folder / "short.fa", sequences), write_gff(folder / "short.gff3", genes)
-
-
-def held_out_quarter(
-    genome: Path, annotation: Path, folder: Path
-) -> tuple[list[Transcript], tuple[Path, Path]]:
-    """Cut the genome between loci about every 250 kb, and write every fourth part as a test genome.
-
-    Return the transcripts of the other parts, and the test genome's two files.
-    """
-    by_contig = defaultdict(list)
-    for transcript in read_transcripts(annotation):
-        by_contig[transcript[0]].append(transcript)
-    training, sequences, testing = [], [], []
-    for name, codes in read_contigs(genome):
-        if name not in by_contig:
-            continue
-        loci = merge(np.array([(exons[0, 0], exons[-1, 1]) for _, _, exons in by_contig[name]]))
-        between = (loci[:-1, 1] + loci[1:, 0]) // 2
-        cuts = [0, *between[1:][np.diff(between // 250_000) > 0], len(codes)]
-        sequences += [
-            (f"{name}_{i}", codes[cuts[i] : cuts[i + 1]]) for i in range(3, len(cuts) - 1, 4)
-        ]
-        for _, strand, exons in by_contig[name]:
-            part = np.searchsorted(cuts, exons[0, 0], side="right") - 1
-            if part % 4 == 3:
-                testing.append((f"{name}_{part}", strand, exons - cuts[part]))
-            else:
-                training.append((name, strand, exons))
-    files = write_fasta(folder / "test.fa", sequences), write_gff(folder / "test.gff3", testing)
-    return training, files

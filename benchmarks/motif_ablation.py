@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.cells import FULL_SIZE_ORGANISMS, full_dataset, stated_splits
 from benchmarks.measure import benchmark_parser, print_table, time_call
 from fewsplice.dna import SITE_KINDS
-from fewsplice.genemodel.training import PARTS, ROUNDS
+from fewsplice.genemodel.settings import SITE_PARTS, Settings
 from fewsplice.learners.metrics import auprc
 from fewsplice.methods.motif_em import MotifEM
 from fewsplice.protocol.splits import split_of
@@ -25,7 +25,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "`max_rounds: 0`": {"max_rounds": 0},
     "`flank_weight: 1`": {"flank_weight": 1},
     "`flank_weight: 0.01`": {"flank_weight": 0.01},
-    **{f"without `{part}`": {"without": [part]} for part in PARTS},
+    **{f"without `{part}`": {"without": [part]} for part in SITE_PARTS},
     "without `consensus` and `genetic_code`": {"without": ["consensus", "genetic_code"]},
     "without `repeats` and `restraint`": {"without": ["repeats", "restraint"]},
 }
@@ -61,7 +61,7 @@ def round_rows(data: Path, organisms: list[str], ratios: tuple[int, ...]) -> Ite
         for organism in organisms:
             values = (
                 measure(data, organism, "acceptor", ratio, max_rounds=rounds)[0]
-                for rounds in (0, ROUNDS, 10 * ROUNDS)
+                for rounds in (0, Settings.rounds, 10 * Settings.rounds)
             )
             row.append(" / ".join(f"{value:.3f}" for value in values))
         yield row
@@ -76,7 +76,7 @@ def main() -> None:
         header = [f"1:{ratios[-1]}, acceptors / donors", *organisms, "CPU seconds a fit"]
         print_table(header, ablation_rows(args.data, organisms, ratios[-1]))
     if args.only != "parts":
-        header = [f"acceptors, 0 / {ROUNDS} / {10 * ROUNDS} rounds", *organisms]
+        header = [f"acceptors, 0 / {Settings.rounds} / {10 * Settings.rounds} rounds", *organisms]
         print_table(header, round_rows(args.data, organisms, ratios))
 
 

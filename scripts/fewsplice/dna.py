@@ -1,5 +1,7 @@
 """Base codes and the geometry of a window."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,7 +12,20 @@ UNKNOWN = 4
 WIDTH = 141
 SITE_KINDS = ("acceptor", "donor")
 SITE_COLUMN = {"acceptor": 60, "donor": 80}
-DINUCLEOTIDE = {"acceptor": "AG", "donor": "GT"}
+
+
+class SiteType(NamedTuple):
+    kind: str
+    dinucleotide: str
+
+
+# What the gene model scores. The studies keep to the types that are named for their kind.
+SITE_TYPES = {
+    "acceptor": SiteType("acceptor", "AG"),
+    "donor": SiteType("donor", "GT"),
+    "gc_donor": SiteType("donor", "GC"),
+}
+DINUCLEOTIDE = {name: site.dinucleotide for name, site in SITE_TYPES.items()}
 
 _CODE_OF_BYTE = bytes(
     BASES.index(chr(byte).upper()) if chr(byte) in "ACGTacgt" else UNKNOWN for byte in range(256)

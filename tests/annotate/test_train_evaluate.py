@@ -7,10 +7,9 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
 from fewsplice.annotate import sampling
-from fewsplice.annotate.calibration import calibrate
+from fewsplice.annotate.calibration import Outcomes, calibrate, probabilities, usual_calibrations
 from fewsplice.annotate.evaluate import evaluate
-from fewsplice.annotate.fitting import sure_sites
-from fewsplice.annotate.loci import merge, overlapping
+from fewsplice.annotate.loci import overlapping
 from fewsplice.annotate.model import SpliceModel
 from fewsplice.annotate.scan import scan
 from fewsplice.annotate.train import train
@@ -18,10 +17,11 @@ from fewsplice.cli import main
 from fewsplice.dna import SITE_KINDS, decode, encode, reverse_complement
 from fewsplice.errors import InputError
 from fewsplice.files import sha256_of
+from fewsplice.genemodel.settings import Settings
 from fewsplice.genome.annotation import read_annotation
 from fewsplice.genome.bed import write_sites
-from fewsplice.genome.dataset import dataset_from_genome
 from fewsplice.genome.fasta import read_contigs
+from fewsplice.genome.intervals import merge
 from fewsplice.genome.pairing import AnnotatedGenome
 from fewsplice.steps import simulate
 
@@ -51,8 +51,12 @@ def test_ten_genes_give_an_accurate_calibrated_model(organism, result, kind):
     sites = result.sites[kind]
     assert sites.auprc > 0.6
     assert organism.model.origin["sites"][kind]["auprc"] == pytest.approx(sites.auprc, abs=0.15)
-    assert sites.probabilities.sum() == pytest.approx(sites.true_sites, rel=0.35)
-    assert organism.model.calibrations[kind].base_rate == pytest.approx(sites.true.mean(), rel=0.35)
+    assert sites.expected_sites == pytest.approx(sites.true_sites, rel=0.35)
+    share = sites.true_sites / sites.counts.sum()
+    assert organism.model.calibrations[kind].base_rate == pytest.approx(share, rel=0.35)
+    assert organism.model.origin["sites"][kind]["trust"] == pytest.approx(
+        sites.auprc_genome, abs=0.1
+    )
 
 
 @pytest.mark.parametrize("kind", SITE_KINDS)
@@ -62,7 +66,12 @@ def test_evaluate_agrees_with_scan_sites_and_scikit_learn(organism, result, tmp_
     labels = {tuple(row[:2]): int(row[4]) for row in table(tmp_path / "sites")}
     genes = [row for row in table(organism.few) if row[2:3] == ["gene"]]
     trained = {(row[0], str(at)) for row in genes for at in range(int(row[3]) - 1, int(row[4]) - 1)}
-    scores = {tuple(row[:2]): float(row[6]) for row in table(tmp_path / "scores") if row[3] == kind}
+    bases = {name: decode(codes) for name, codes in read_contigs(organism.genome)}
+    scores = {
+        tuple(row[:2]): float(row[6])
+        for row in table(tmp_path / "scores")
+        if row[3] == kind and bases[row[0]][int(row[1]) : int(row[2])] != "GC"
+    }
 
     def area(sites):
         sites = sites - trained
@@ -73,22 +82,6 @@ def test_evaluate_agrees_with_scan_sites_and_scikit_learn(organism, result, tmp_
     assert (result.loci, result.loci_left_out) == (60, 10)
     assert sites.true_sites + sites.decoys == len(labels.keys() - trained)
     assert (sites.auprc, sites.auprc_genome) == (area(labels.keys()), area(scores.keys()))
-
-
-@pytest.mark.parametrize("kind", SITE_KINDS)
-def test_the_model_s_sure_sites_are_true_and_none_is_a_repeat_s(organism, kind):
-    codes = np.concatenate([codes for _, codes in read_contigs(organism.genome)])
-    data = dataset_from_genome(organism.genome, organism.annotation, site=kind, imbalance=1)
-    true = set(map(bytes, data.windows[data.labels == 1]))
-    sure = sure_sites(organism.model.genes, codes[None])[kind]
-    assert len(sure) >= 10
-    assert np.mean([bytes(window) in true for window in sure]) > 0.8
-
-    at = codes.tobytes().index(bytes(sure[0]))
-    copies = np.tile(codes[max(at - 500, 0) : at + 500], 6)
-    left = sure_sites(organism.model.genes, np.concatenate([codes, copies])[None])[kind]
-    assert bytes(sure[0]) not in set(map(bytes, left))
-    assert len(left) > len(sure) / 2
 
 
 def test_training_loci_are_known_on_renamed_contigs(organism, tmp_path):
@@ -113,16 +106,20 @@ def test_a_gene_s_junctions_are_one_locus_and_a_long_junction_joins_none(organis
         lines = (f"{known.contigs[0]}\t{a}\t{b}\tj\t1\t{'.+-'[s]}\n" for a, b, s in junctions)
         (tmp_path / "junctions").write_text("".join(lines))
         genome = AnnotatedGenome(organism.genome, read_annotation(tmp_path / "junctions"))
-        return len(np.concatenate(sampling.sample_genome(genome, 0).all_loci))
+        return len(sampling.sample_genome(genome, Settings(), 0).loci)
 
     assert 5 <= loci([*rows, (min(rows)[0], max(rows)[1], 1)]) <= loci(rows) <= 12 < len(rows)
 
 
-def test_training_without_decoys_is_refused(tmp_path):
-    (tmp_path / "genome").write_text(">c\nCCCCGTCCCCCCCCAGCCCC\n")
-    (tmp_path / "junction").write_text("c\t4\t16\tj\t1\t+\n")
-    with pytest.raises(InputError, match="1 true acceptors and 0 decoys"):
-        train(tmp_path / "genome", tmp_path / "junction")
+def test_a_genome_with_no_known_base_is_refused(tmp_path):
+    (tmp_path / "genome").write_text(">c\nNNNNNNNN\n")
+    with pytest.raises(InputError, match="has no A, C, G or T"):
+        train(tmp_path / "genome")
+
+
+def test_a_bad_output_is_refused_before_the_genome_is_read(tmp_path, capsys):
+    assert run("train", genome=tmp_path / "absent.fa", output=tmp_path) == 1
+    assert "is a folder" in capsys.readouterr().err
 
 
 def test_another_organism_with_the_same_contig_names_loses_no_locus(organism, relative):
@@ -142,7 +139,7 @@ def test_one_junction_and_a_source_model_are_enough(organism, relative, tmp_path
     junction.write_text(f"{known.contigs[contig]}\t{start}\t{end}\tj\t1\t{'.+-'[strand]}\n")
     files = {"genome": genome, "annotation": junction, "source": organism.model_file}
     assert run("train", **files, output=model) == 0
-    assert "no cross-validated auPRC" in capsys.readouterr().out
+    assert "held-out" not in capsys.readouterr().out
     assert SpliceModel.load(model).origin["source_model"] == organism.model.origin
 
     assert run("evaluate", model=model, genome=genome, annotation=annotation) == 0
@@ -170,8 +167,8 @@ def test_one_intron_trains_the_same_model_from_either_strand(tmp_path):
             f"c1 {start} {start + 300} t1 0 {strand} {start} {start} 0 2 100,100 0,200\n"
         )
         scan(train(genome, annotation), genome, tmp_path / "scores", threshold=0)
-        scores.append([float(row[6]) for row in table(tmp_path / "scores")])
-    assert scores[0] == scores[1][::-1]
+        scores.append(sorted(float(row[6]) for row in table(tmp_path / "scores")))
+    assert scores[0] == scores[1]
     assert 0 < max(scores[0]) < 1
 
 
@@ -191,9 +188,10 @@ def newer(arrays):
     [
         (newer, "model format 99"),
         (lambda arrays: {"about": np.array([{}], dtype=object)}, "not a whole model"),
-        (lambda arrays: {"chains": arrays["chains"][:1]}, "chains"),
+        (lambda arrays: {"sites.chains": arrays["sites.chains"][:1]}, "chains"),
+        (lambda arrays: {"genes.links": -arrays["genes.links"]}, "negative"),
     ],
-    ids=["newer", "pickled", "wrong shape"],
+    ids=["newer", "pickled", "wrong shape", "negative"],
 )
 def test_a_changed_model_file_is_refused(organism, tmp_path, change, message):
     arrays = dict(np.load(organism.model_file))
@@ -209,25 +207,41 @@ def test_a_truncated_model_file_is_refused(organism, tmp_path):
 
 
 def test_the_sample_is_bounded_but_every_locus_is_remembered(organism, monkeypatch):
-    monkeypatch.setattr(sampling, "MAX_LOCUS_BASES", 30_000)
-    monkeypatch.setattr(sampling, "MAX_STRETCHES", 7)
+    monkeypatch.setattr(sampling, "STRETCH_LENGTH", 5000)
     genome = AnnotatedGenome(organism.genome, read_annotation(organism.annotation))
-    sample = sampling.sample_genome(genome, seed=0)
-    sizes = [len(locus.codes) // 2 for locus in sample.loci.values()]
-    assert sum(sizes[:-1]) < 30_000 <= sum(sizes)
-    assert len(sample.stretches) == 7
-    assert len(np.concatenate(sample.all_loci)) == 60
+    sample = sampling.sample_genome(
+        genome, Settings(unlabelled_bases=20_000, labelled_bases=60_000), 0
+    )
+    assert 20_000 <= sample.at_random.bases < 25_000
+    assert sample.held_out.stretches.bases < sample.fitting.stretches.bases < 65_000
+    assert len(sample.loci) == 60
+
+
+def test_held_out_loci_share_no_site_with_the_others(organism):
+    genome = AnnotatedGenome(organism.genome, read_annotation(organism.few))
+    sample = sampling.sample_genome(genome, Settings(), 0)
+    fitting, held_out = (
+        set(map(bytes, part.true_windows("donor"))) for part in (sample.fitting, sample.held_out)
+    )
+    assert fitting.isdisjoint(held_out)
+    assert len(fitting) + len(held_out) == sample.true_sites["donor"]
+    assert 0 < len(held_out) <= len(fitting) / 2
 
 
 @pytest.mark.parametrize("share_in_genes", [0.05, 0.3, 0.9])
 def test_calibration_finds_a_base_rate_that_the_labels_do_not_have(share_in_genes):
     rng = np.random.default_rng(0)
-    true, decoys = rng.normal(2, 3, 500_000), rng.normal(-9, 3, 500_000)
-    rate, draws = 0.02 * share_in_genes, rng.random(500_000)
+    true, decoys = rng.normal(2, 3, 200_000), rng.normal(-9, 3, 200_000)
+    rate, draws = 0.02 * share_in_genes, rng.random(200_000)
     genome = np.select([draws < rate, draws < share_in_genes], [true, decoys], decoys - 3)
-    calibration = calibrate(true[:1000], decoys[:49_000], genome, least_rate=1e-5)
-    assert calibration.base_rate == pytest.approx(rate, rel=0.2)
-    assert (np.diff(calibration.log_odds) > 0).all()
+    groups = [
+        Outcomes(np.zeros(len(scores), np.int8), scores, 1 / (1 + np.exp(-scores)))
+        for scores in (genome, true[:1000], decoys[:49_000])
+    ]
+    fitted = calibrate(usual_calibrations(0.3), *groups, np.full(3, 1e-5))
+    assert fitted["acceptor"].base_rate == pytest.approx(rate, rel=0.2)
+    assert probabilities(fitted, *groups[0][:2]).mean() == pytest.approx(rate, rel=0.2)
+    assert (np.diff(fitted["acceptor"].by_score) > 0).all()
 
 
 INTERVALS = st.lists(st.tuples(st.integers(0, 60), st.integers(1, 9)), max_size=12).map(

@@ -3,15 +3,16 @@
 import numpy as np
 import pytest
 
-from fewsplice.dna import SITE_KINDS, UNKNOWN, WIDTH, encode, reverse_complement
+from fewsplice.dna import SITE_KINDS, WIDTH, encode, reverse_complement
 from fewsplice.errors import InputError
-from fewsplice.genemodel import layout
-from fewsplice.genemodel.model import GeneModel
-from fewsplice.genemodel.priors import count_words, prior_model
-from fewsplice.genemodel.repeats import COPIES, find_repeats
-from fewsplice.genemodel.scoring import score_windows
+from fewsplice.genemodel.repeats import WINDOW_COPIES, RepeatFinder, repeated_windows
+from fewsplice.genemodel.settings import Settings
+from fewsplice.genemodel.sites import layout
+from fewsplice.genemodel.sites.model import SiteModel
+from fewsplice.genemodel.sites.priors import count_words, prior_model
+from fewsplice.genemodel.sites.scoring import score_windows
+from fewsplice.genemodel.sites.training import Background, fit_site_model
 from fewsplice.genemodel.smoothing import conditional, refine, with_shorter_words
-from fewsplice.genemodel.training import fit_gene_model
 from fewsplice.learners.encoding import kmer_codes
 
 
@@ -43,7 +44,7 @@ def test_words_of_every_length_are_ratios_to_a_uniform_base():
 
 @pytest.mark.parametrize("stop", [b"TAA", b"TAG", b"TGA"])
 def test_stop_codons_are_rare_in_frame_and_only_there(stop):
-    prior = prior_model(count_words(random_bases(0, 100, WIDTH)))
+    prior = prior_model(count_words(random_bases(0, 100, WIDTH)), Settings())
     for states, codon in (
         (layout.CODING, encode(stop)),
         (layout.ANTISENSE, reverse_complement(encode(stop))),
@@ -62,32 +63,43 @@ def test_words_with_an_unknown_base_are_not_counted():
 @pytest.mark.parametrize("site", SITE_KINDS)
 def test_copies_are_repeats_but_overlapping_windows_are_not(few_labels, site):
     windows = few_labels[site][0]
-    assert find_repeats(windows, site).mean() < 0.01
-    copied = np.vstack([windows, windows[[7] * (COPIES - 1)]])
-    assert find_repeats(copied, site)[[7, -1]].all()
+    assert repeated_windows(windows, site).mean() < 0.01
+    copied = np.vstack([windows, windows[[7] * (WINDOW_COPIES - 1)]])
+    assert repeated_windows(copied, site)[[7, -1]].all()
 
 
-def test_repeats_are_found_at_any_offset_in_separate_stretches():
-    pieces, element = random_bases(1, 200, WIDTH), encode(b"AGCACTTTGGGAGGCC")
-    pieces[100:] = UNKNOWN
-    pieces[100:, 5:7] = encode(b"AG")
-    for row in range(COPIES):
-        pieces[row, 30 * row : 30 * row + len(element)] = element
-    assert np.flatnonzero(find_repeats(pieces, None)).tolist() == list(range(COPIES))
+def test_later_copies_are_repeats_at_any_offset_and_on_either_strand():
+    finder, element = RepeatFinder(), random_bases(1, 2 * WIDTH)
+    found = []
+    for copy in range(4):
+        codes = random_bases(2 + copy, 10 * WIDTH)
+        codes[4 * WIDTH + copy :][: len(element)] = (
+            reverse_complement(element) if copy % 2 else element
+        )
+        found.append(np.flatnonzero(finder.find(codes)).tolist())
+    assert found == [[], [], [4, 5], [4, 5]]
+
+
+def test_a_satellite_is_a_repeat_and_at_rich_dna_is_not():
+    assert RepeatFinder().find(encode(b"GGAAT" * 1000)).all()
+    bases = np.random.default_rng(0).choice(4, 1_000_000, p=[0.42, 0.08, 0.08, 0.42])
+    assert RepeatFinder().find(bases.astype(np.uint8)).mean() < 0.02
 
 
 def test_long_stretches_train_a_model_with_no_labels(few_labels):
     windows, _, truth = few_labels["donor"]
     stretches = few_labels["acceptor"][0].reshape(-1, 10 * WIDTH)
     rng = np.random.default_rng(0)
-    model = fit_gene_model({"donor": windows[:0]}, stretches, rng, without=["repeats"])
+    none = np.zeros(stretches.size // WIDTH, bool)
+    background = Background(stretches, none, none[: len(stretches)])
+    model = fit_site_model({"donor": windows[:0]}, background, Settings(), rng)
     scores = score_windows(model, windows, "donor")
     assert np.median(scores[truth == 1]) > np.quantile(scores[truth == 0], 0.95)
 
 
 def test_a_stored_model_gives_the_same_scores(model, few_labels, tmp_path):
     np.savez(tmp_path / "model.npz", **model.to_arrays())
-    loaded = GeneModel.from_arrays(dict(np.load(tmp_path / "model.npz", allow_pickle=False)))
+    loaded = SiteModel.from_arrays(dict(np.load(tmp_path / "model.npz", allow_pickle=False)))
     windows = few_labels["acceptor"][0]
     assert np.array_equal(*(score_windows(each, windows, "acceptor") for each in (model, loaded)))
 
@@ -104,4 +116,4 @@ def test_a_stored_model_gives_the_same_scores(model, few_labels, tmp_path):
 def test_a_damaged_model_is_refused(model, name, damage, message):
     arrays = model.to_arrays()
     with pytest.raises(InputError, match=message):
-        GeneModel.from_arrays(arrays | {name: damage(arrays[name])})
+        SiteModel.from_arrays(arrays | {name: damage(arrays[name])})

@@ -5,8 +5,8 @@ import pytest
 
 from fewsplice.dna import SITE_KINDS, UNKNOWN, WIDTH
 from fewsplice.errors import InputError
-from fewsplice.genemodel.scoring import score_windows
-from fewsplice.genemodel.training import PARTS, ROUNDS
+from fewsplice.genemodel.settings import SITE_PARTS, Settings
+from fewsplice.genemodel.sites.scoring import score_windows
 from fewsplice.genome.dataset import dataset_from_genome
 from fewsplice.learners.metrics import auprc
 from fewsplice.methods import make_method
@@ -22,14 +22,14 @@ def test_it_beats_its_first_step_and_the_best_ensemble(few_labels, fitted, site)
     X, y, truth = few_labels[site]
     found = hidden_auprc(fitted[site], X, y, truth)
     assert fitted[site].site_ == site
-    assert (fitted[site].rounds_, fitted[site].stop_reason_) == (ROUNDS, "max_rounds")
+    assert (fitted[site].rounds_, fitted[site].stop_reason_) == (Settings.rounds, "max_rounds")
     assert found > hidden_auprc(MotifEM(max_rounds=0).fit(X, y), X, y, truth) + 0.1
     assert found > hidden_auprc(make_method("STEOD").fit(X, y), X, y, truth) + 0.2
 
 
 def test_ten_times_the_rounds_do_no_harm(few_labels, fitted):
     X, y, truth = few_labels["acceptor"]
-    long_run = MotifEM(max_rounds=10 * ROUNDS).fit(X, y)
+    long_run = MotifEM(max_rounds=10 * Settings.rounds).fit(X, y)
     usual = hidden_auprc(fitted["acceptor"], X, y, truth)
     assert hidden_auprc(long_run, X, y, truth) > usual - 0.02
 
@@ -87,7 +87,7 @@ def test_a_related_source_helps_a_tiny_target(small_sets):
     assert min(from_windows, from_model) > alone + 0.03
 
 
-@pytest.mark.parametrize("part", PARTS)
+@pytest.mark.parametrize("part", SITE_PARTS)
 def test_each_part_can_be_left_out(few_labels, part):
     X, y, _ = few_labels["acceptor"]
     X = np.vstack([X[:500], X[[300] * 9], X[-80:]])
@@ -137,6 +137,7 @@ def test_a_window_without_the_dinucleotide_ranks_last(few_labels, fitted):
         ({"prior": "guess"}, "prior"),
         ({"max_rounds": -1}, "max_rounds"),
         ({"flank_weight": 2}, "flank_weight"),
+        ({"genetic_code": 7}, "NCBI"),
         ({"without": "repeats"}, "must be a list"),
         ({"without": ["repeat"]}, "repeats"),
     ],

@@ -4,17 +4,22 @@ import numpy as np
 import pytest
 
 from fewsplice.dna import SITE_KINDS, UNKNOWN, WIDTH, decode, encode
-from fewsplice.genemodel import scoring
-from fewsplice.genemodel.layout import ANCHOR_COLUMN
-from fewsplice.genemodel.scoring import expected_counts, score_positions, score_windows
-from fewsplice.genemodel.trellis import GAP, Tables
+from fewsplice.genemodel.sites import scoring
+from fewsplice.genemodel.sites.layout import ANCHOR_COLUMN
+from fewsplice.genemodel.sites.scoring import expected_counts, score_windows
+from fewsplice.genemodel.sites.trellis import GAP, Tables
+from fewsplice.genemodel.stretches import Stretches
 from fewsplice.learners.logodds import probability
 from oracles.gene_model import posterior, total_weight
 
 
 def candidates(codes):
     pairs = codes[:-1] * 5 + codes[1:]
-    return np.flatnonzero((pairs == 2) | (pairs == 13))
+    return np.flatnonzero((pairs == 2) | (pairs == 13) | (pairs == 11))
+
+
+def score_positions(model, codes, positions):
+    return scoring.score_positions(model, Stretches.join([codes]), positions + WIDTH)
 
 
 def with_unknowns(windows, seed):
@@ -37,7 +42,7 @@ def test_window_posteriors_are_the_oracles(few_labels, model, site):
 def test_contig_posteriors_are_the_oracles(few_labels, model):
     codes = np.concatenate(with_unknowns(few_labels["acceptor"][0][:2], 1))[55:]
     positions = candidates(codes)
-    text = "N" * 2 * GAP + decode(codes) + "N" * GAP
+    text = "N" * 2 * GAP + decode(codes) + "N" * 2 * GAP
     expected = [posterior(model.tables, text, 2 * GAP + at + 1) for at in positions]
     found = probability(score_positions(model, codes, positions) - model.shift)
     np.testing.assert_allclose(found, expected, rtol=2e-4, atol=1e-12)

@@ -3,8 +3,8 @@
 import re
 
 from fewsplice.dna import BASES
-from fewsplice.genemodel.layout import MATCHES, SIGNALS
-from fewsplice.genemodel.trellis import GAP
+from fewsplice.genemodel.sites.layout import MATCHES, SIGNALS
+from fewsplice.genemodel.sites.trellis import GAP
 
 
 def word_at(text, end, longest):
@@ -18,7 +18,7 @@ def word_at(text, end, longest):
 def signals_in(text):
     """(signal, its first row in `motifs`, start, anchor's last base, end) wherever one fits."""
     row = 0
-    for signal, pattern in enumerate(SIGNALS.values()):
+    for signal, (pattern, _) in enumerate(SIGNALS.values()):
         before, anchor, after = re.split(r"[][]", pattern)
         wanted = "".join(f"[{MATCHES[letter]}]" for letter in anchor)
         for match in re.finditer(f"(?={wanted})", text):
@@ -34,7 +34,7 @@ def total_weight(tables, text, site=None, odds=1.0, on_unknown=None):
     Steps onto an unknown base use the tables `on_unknown`, if given, so that a derivative with
     respect to `tables` leaves them out, as the expected counts do.
     """
-    text += "N" * max(len(pattern.split("]")[1]) for pattern in SIGNALS.values())
+    text += "N" * max(len(pattern.split("]")[1]) for pattern, _ in SIGNALS.values())
     signals = list(signals_in(text))
     forward = [tables.start[0].astype(float)]
     for t in range(len(text)):

@@ -1,57 +1,31 @@
 """Measure a model against an annotation, away from the loci that it was trained on."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fewsplice.annotate.candidates import map_in_order, pieces_of, score_piece
-from fewsplice.annotate.loci import LocusFinder, loci_of, merge, overlapping
+from fewsplice.annotate.candidates import Piece, map_in_order, pieces_of, score_piece
+from fewsplice.annotate.loci import LocusFinder, loci_of, overlapping
 from fewsplice.annotate.model import SpliceModel
-from fewsplice.dna import SITE_KINDS
+from fewsplice.annotate.roles import DECOY, TRUE_SITE, RoleMap, clipped
+from fewsplice.annotate.split import in_test_block, reaches_test_block
+from fewsplice.annotate.tally import CODING, IN_TRANSCRIPT, NONCODING, OUTSIDE, Tally, count_by_bin
+from fewsplice.dna import SITE_TYPES
 from fewsplice.errors import InputError
-from fewsplice.genome.annotation import read_annotation
-from fewsplice.genome.pairing import AnnotatedGenome, within
+from fewsplice.genome.annotation import Annotation, FilePaths, read_annotation
+from fewsplice.genome.blocks import Block, Positions
+from fewsplice.genome.intervals import merge
+from fewsplice.genome.pairing import AnnotatedGenome, AnnotatedStrand, within
 from fewsplice.genome.reading import FilePath
-from fewsplice.learners.metrics import auprc
-
-
-@dataclass(frozen=True)
-class HeldOutSites:
-    """Every candidate of one kind outside the training loci."""
-
-    probabilities: NDArray[np.float32]
-    true: NDArray[np.bool_]
-    in_transcript: NDArray[np.bool_]
-
-    @property
-    def true_sites(self) -> int:
-        return int(self.true.sum())
-
-    @property
-    def decoys(self) -> int:
-        return int(self.in_transcript.sum()) - self.true_sites
-
-    @property
-    def auprc(self) -> float:
-        """Among the true sites and the decoys on the sense strand of transcripts."""
-        return self._auprc(self.in_transcript)
-
-    @property
-    def auprc_genome(self) -> float:
-        """Among all candidates, with the antisense and intergenic ones as decoys."""
-        return self._auprc(slice(None))
-
-    def _auprc(self, rows: NDArray[np.bool_] | slice) -> float:
-        return auprc(self.true[rows], self.probabilities[rows]) if self.true_sites else np.nan
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    sites: dict[str, HeldOutSites]
+    sites: dict[str, Tally]  # "acceptor", "donor" for GT, and "gc_donor"
     loci: int
     loci_left_out: int
 
@@ -59,42 +33,80 @@ class Evaluation:
 def evaluate(
     model: SpliceModel,
     genome: FilePath,
-    annotation: FilePath,
+    annotation: FilePaths | Annotation,
     *,
     sources: Collection[str] | None = None,
+    min_reads: int | None = None,
+    test_blocks: bool = False,
     threads: int = 1,
 ) -> Evaluation:
-    """Score the genome, leaving out each locus that overlaps one that the model was trained on."""
+    """Score the genome, leaving out each locus that overlaps one that the model was trained on.
+
+    `test_blocks` keeps to the project's test blocks, whatever was trained on outside them.
+    """
+    if not isinstance(annotation, Annotation):
+        annotation = read_annotation(annotation, sources, min_reads)
     finder = LocusFinder(model.trained_loci, model.trained_sites)
-    counts: Counter[str] = Counter()
-    parts: dict[str, list[tuple[np.ndarray, ...]]] = {kind: [] for kind in SITE_KINDS}
-    known = read_annotation(annotation, sources)
-    for block, strands in AnnotatedGenome(genome, known):
-        loci, trained = loci_of(block, strands, known.junctions_only), finder.find(block, strands)
+    loci_counts = Counter(loci=0, loci_left_out=0)
+    counts: NDArray[np.int64] | int = 0
+    for block, strands in AnnotatedGenome(genome, annotation):
+        loci = loci_of(block, strands, annotation.junctions_only)
+        trained = finder.find(block, strands)
+        if test_blocks:
+            trained = trained[_touches_test_block(block, trained)]
         touched = loci[overlapping(loci, trained)]
+        loci_counts.update(loci=len(loci), loci_left_out=len(touched))
         left_out = merge(np.vstack([touched, trained]))
-        counts.update(loci=len(loci), loci_left_out=len(touched))
+        count = partial(
+            _count, model, RoleMap(strands, loci), _noncoding(strands), left_out, test_blocks
+        )
+        counts += sum(map_in_order(count, pieces_of(block), threads))
+        del block, strands  # or they would live on while the next is read
 
-        # A dinucleotide is a candidate on one strand at most, so one array serves both.
-        by_place = np.zeros(len(block.codes), dtype=np.float32)
-        pieces = pieces_of(block, {each.strand: each.codes for each in strands})
-        for found in map_in_order(partial(score_piece, model), pieces, threads):
-            by_place[found.positions] = found.probabilities
-        for each in strands:
-            for kind in SITE_KINDS:
-                positions, true, in_span = each.candidates(kind)
-                places = block.forward(positions, each.strand)
-                kept = ~within(places[:: each.strand], left_out)[:: each.strand]
-                parts[kind].append((by_place[places[kept]], true[kept], in_span[kept]))
-
-    sites = {
-        kind: HeldOutSites(*map(np.concatenate, zip(*parts.pop(kind), strict=True)))
-        for kind in SITE_KINDS
-    }
+    sites = dict(zip(SITE_TYPES, map(Tally, np.asarray(counts)), strict=True))
     if not any(each.true_sites for each in sites.values()):
         raise InputError(
-            f"{annotation}: found 0 true sites to test on, and at least 1 is needed: "
-            f"{counts['loci_left_out']:,} of its {counts['loci']:,} loci were left out, as the "
-            "model was trained on them; use other genes, or the estimate that `train` prints"
+            f"{annotation.name}: found 0 true sites to test on{' in the test blocks' * test_blocks}"
+            f", and at least 1 is needed: {loci_counts['loci_left_out']:,} of its "
+            f"{loci_counts['loci']:,} loci were left out, as the model was trained on them; "
+            "use other genes, or the estimate that `train` prints"
         )
-    return Evaluation(sites, **counts)
+    return Evaluation({name: sites[name] for name in model.calibrations}, **loci_counts)
+
+
+def _count(
+    model: SpliceModel,
+    role_map: RoleMap,
+    noncoding: Positions,
+    left_out: Positions,
+    test_blocks: bool,
+    piece: Piece,
+) -> NDArray[np.int64]:
+    found = score_piece(model, piece)
+    places = found.positions - piece.start
+    strands = found.on_minus.astype(int)  # on minus, a dinucleotide's first base lies one further
+    roles = role_map.between(piece.start, piece.end + 1)[strands, places + strands]
+    classes = np.select([roles == TRUE_SITE, roles == DECOY], [CODING, IN_TRANSCRIPT], OUTSIDE)
+    true = np.flatnonzero(classes == CODING)
+    classes[true[np.isin(2 * found.positions[true] + found.on_minus[true], noncoding)]] = NONCODING
+    kept = ~within(places, clipped(left_out, piece.start, piece.end + 1))
+    if test_blocks:
+        kept &= in_test_block(piece.block.locate(found.positions)[1])
+    return count_by_bin(found.types[kept], classes[kept], found.probabilities[kept])
+
+
+def _noncoding(strands: Sequence[AnnotatedStrand]) -> Positions:
+    """The sites with no coding base beside them: twice the forward place, and 1 more on minus."""
+    keys = []
+    for each in strands:
+        for kind, exon_offset in (("acceptor", 2), ("donor", -1)):
+            sites = each.intron_ends(kind)
+            beside = sites + exon_offset
+            coding = overlapping(np.column_stack([beside, beside + 1]), each.coding)
+            keys.append(2 * each.block.forward(sites[~coding], each.strand) + (each.strand < 0))
+    return np.concatenate(keys)
+
+
+def _touches_test_block(block: Block, intervals: Positions) -> NDArray[np.bool_]:
+    starts = block.locate(intervals[:, 0])[1]
+    return reaches_test_block(starts, starts + intervals[:, 1] - intervals[:, 0])

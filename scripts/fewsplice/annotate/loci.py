@@ -7,9 +7,11 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
+from fewsplice.annotate.roles import on_strand, windows_at
 from fewsplice.dna import SITE_KINDS
-from fewsplice.genome.blocks import Block, Positions, cut_windows
+from fewsplice.genome.blocks import Block, Positions
 from fewsplice.genome.dataset import Hashes, hash_windows
+from fewsplice.genome.intervals import merge
 from fewsplice.genome.pairing import AnnotatedStrand
 
 # Junctions nearer than this are taken for one gene's. Of a longer junction than twice
@@ -22,23 +24,9 @@ TRAINED_LOCUS = np.dtype([(name, "<i8") for name in ("length", "checksum", "star
 TrainedLoci = NDArray[np.void]
 
 
-def on_strand(intervals: Positions, strand: int, length: int) -> Positions:
-    """Rows of (start, end) as seen from strand +1 or -1; the mapping is its own inverse."""
-    return intervals if strand > 0 else length - intervals[:, ::-1]
-
-
-def merge(intervals: Positions, gap: int = 0) -> Positions:
-    """The union of rows of (start, end), sorted, with shorter gaps than `gap` closed."""
-    if not len(intervals):
-        return intervals
-    starts, ends = np.sort(intervals, axis=0).T
-    apart = starts[1:] >= ends[:-1] + gap
-    return np.column_stack([starts[np.insert(apart, 0, True)], ends[np.append(apart, True)]])
-
-
 def loci_of(block: Block, strands: Sequence[AnnotatedStrand], junctions_only: bool) -> Positions:
     """A block's loci, in the coordinates of its forward strand."""
-    spans = np.vstack([on_strand(each.spans, each.strand, len(each.codes)) for each in strands])
+    spans = np.vstack([on_strand(each.spans, each.strand, len(block.codes)) for each in strands])
     spans = spans[spans[:, 1] > spans[:, 0]]
     if not junctions_only:
         return merge(spans)
@@ -72,7 +60,7 @@ def site_hashes(block: Block, strands: Sequence[AnnotatedStrand]) -> tuple[Hashe
     hashes, places = [], []
     for each, kind in product(strands, SITE_KINDS):
         ends = each.intron_ends(kind)
-        hashes.append(hash_windows(cut_windows(each.codes, ends, kind), np.uint64(0)))
+        hashes.append(hash_windows(windows_at(each, ends, kind), np.uint64(0)))
         places.append(block.forward(ends, each.strand))
     return np.concatenate(hashes), np.concatenate(places)
 

@@ -5,30 +5,30 @@ import json
 import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from xopen import xopen
 
-from fewsplice.annotate.calibration import KNOTS, Calibration
+from fewsplice.annotate.calibration import Calibration
 from fewsplice.annotate.loci import TRAINED_LOCUS, TrainedLoci
-from fewsplice.dna import SITE_KINDS
+from fewsplice.annotate.migration import from_format_1
+from fewsplice.dna import SITE_KINDS, SITE_TYPES
 from fewsplice.errors import InputError
 from fewsplice.genemodel.model import GeneModel
 from fewsplice.genome.dataset import Hashes
 from fewsplice.genome.reading import FilePath
 from fewsplice.genome.writing import open_output
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_MODEL_BYTES = 200_000_000
 
 
 @dataclass(frozen=True)
 class SpliceModel:
-    """One gene model for both kinds of site, and a calibration for each."""
+    """One gene model, and a calibration for each type of site that it scores."""
 
-    genes: GeneModel
+    gene_model: GeneModel
     calibrations: dict[str, Calibration]
     trained_loci: TrainedLoci
     trained_sites: Hashes
@@ -38,20 +38,17 @@ class SpliceModel:
         about = {
             "format_version": FORMAT_VERSION,
             "origin": self.origin,
-            "calibrations": {
-                kind: {"log_odds": each.log_odds.tolist(), "base_rate": each.base_rate}
-                for kind, each in self.calibrations.items()
-            },
+            "calibrations": {name: each.to_json() for name, each in self.calibrations.items()},
         }
         arrays: dict[str, Any] = {
             "about": np.array(json.dumps(about)),
             "trained_loci": self.trained_loci,
             "trained_sites": self.trained_sites,
-            **self.genes.to_arrays(),
+            **self.gene_model.to_arrays(),
         }
         archive = io.BytesIO()
         np.savez_compressed(archive, **arrays)
-        with open_output(Path(path), inputs) as file:
+        with open_output(path, inputs) as file:
             file.write(archive.getvalue())
 
     @classmethod
@@ -68,19 +65,19 @@ class SpliceModel:
     @classmethod
     def _from_arrays(cls, arrays: dict[str, np.ndarray]) -> Self:
         about = json.loads(arrays["about"].item())
-        if (version := about["format_version"]) != FORMAT_VERSION:
+        if (version := about["format_version"]) == 1:
+            about, arrays = from_format_1(about, arrays)
+        elif version != FORMAT_VERSION:
             raise InputError(
-                f"has model format {version!r}, and this fewsplice reads format {FORMAT_VERSION}; "
-                "train it again"
+                f"has model format {version!r}, and this fewsplice reads formats up to "
+                f"{FORMAT_VERSION}; upgrade it, or train again"
             )
-        calibrations = {}
-        for kind in SITE_KINDS:
-            stored = about["calibrations"][kind]
-            each = Calibration(np.array(stored["log_odds"], float), float(stored["base_rate"]))
-            usable = each.log_odds.shape == KNOTS.shape and np.isfinite(each.log_odds).all()
-            if not (usable and 0 < each.base_rate < 1):
-                raise InputError(f"the model's {kind} calibration is damaged")
-            calibrations[kind] = each
+        stored = about["calibrations"]
+        calibrations = {
+            name: Calibration.from_json(name, stored[name])
+            for name in SITE_TYPES
+            if name in SITE_KINDS or name in stored
+        }
         loci = arrays["trained_loci"].astype(TRAINED_LOCUS, casting="no").ravel()
         sites = arrays["trained_sites"].astype(np.uint64, casting="equiv").ravel()
         return cls(GeneModel.from_arrays(arrays), calibrations, loci, sites, dict(about["origin"]))

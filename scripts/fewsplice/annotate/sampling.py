@@ -1,125 +1,203 @@
-"""One pass over an annotated genome that keeps a bounded sample of it for training.
+"""One pass over a genome that keeps a bounded random sample of it, with its labels.
 
-What is kept is chosen by a seeded checksum of its bases, so it is a random sample, yet the same
-for a genome and for its reverse complement.
+Stretches are chosen and turned by a seeded checksum of their bases, so the sample does not depend
+on the order of the contigs, nor on the strand that a short one is given on.
 """
 
+import heapq
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fewsplice.annotate.loci import TrainedLoci, loci_of, on_strand, remember, site_hashes
-from fewsplice.dna import SITE_KINDS, UNKNOWN, WIDTH, Codes
-from fewsplice.genome.blocks import Positions, cut_windows, reads_dinucleotide
+from fewsplice.annotate.loci import TrainedLoci, loci_of, remember, site_hashes
+from fewsplice.annotate.roles import TRUE_SITE, RoleMap, Roles, clipped, overlapped, true_sites
+from fewsplice.dna import SITE_KINDS, SITE_TYPES, UNKNOWN, WIDTH, Codes, reverse_complement
+from fewsplice.genemodel.fitting import Examples
+from fewsplice.genemodel.repeats import RepeatFinder
+from fewsplice.genemodel.settings import Settings
+from fewsplice.genemodel.stretches import Stretches, spaced
+from fewsplice.genome.blocks import Block, Positions, cut_windows, reads_dinucleotide
 from fewsplice.genome.dataset import Hashes
-from fewsplice.genome.pairing import AnnotatedGenome, AnnotatedStrand
+from fewsplice.genome.pairing import AnnotatedGenome
 from fewsplice.seeding import rng_for
 
-STRETCH_LENGTH = 29 * WIDTH
-MAX_STRETCHES = 2048
-MAX_LOCUS_BASES = 16_000_000
-FLANK = 512
+STRETCH_LENGTH = 65_536
+# So many times the unlabelled bases are kept at first, in case most are repeats.
+RESERVE = 4
+MOSTLY = 0.8
 
-# What an AG or GT inside a locus is. ANTISENSE lies in no transcript of its own strand.
-ANTISENSE, DECOY, TRUE_SITE = 1, 2, 3
-Roles = NDArray[np.uint8]
+
+class Stretch(NamedTuple):
+    codes: Codes
+    loci: Positions  # rows of start, end and the locus's number in the genome
+    roles: Roles  # a row for each strand, by forward place
+
+    def turned(self) -> "Stretch":
+        loci = np.column_stack([len(self.codes) - self.loci[::-1, 1::-1], self.loci[::-1, 2]])
+        return Stretch(reverse_complement(self.codes), loci, self.roles[::-1, ::-1])
+
+    def roles_within(self, loci: Collection[int]) -> Roles:
+        roles = np.zeros((2, len(self.codes)), np.uint8)
+        for start, end, locus in self.loci.tolist():
+            if locus in loci:
+                roles[:, start:end] = self.roles[:, start:end]
+        return roles
 
 
 @dataclass(frozen=True)
-class LabelledSequence:
-    """Bases, and the role of each AG and GT at its first base; 0 elsewhere and in flanks."""
+class Labelled:
+    """Stretches, and the roles along each of their two strands."""
 
-    codes: Codes
-    roles: Roles
+    stretches: Stretches
+    roles: tuple[Roles, Roles]
 
     @classmethod
-    def join(cls, parts: Sequence["LabelledSequence"]) -> Self:
-        return cls(
-            np.concatenate([part.codes for part in parts]),
-            np.concatenate([part.roles for part in parts]),
-        )
+    def join(cls, parts: Sequence[Stretch], loci: Collection[int]) -> Self:
+        """With the labels of these `loci` alone."""
+        roles = [part.roles_within(loci) for part in parts]
+        plus, minus = (spaced([each[row] for each in roles], 0) for row in (0, 1))
+        return cls(Stretches.join([part.codes for part in parts]), (plus, minus[::-1]))
+
+    def true_positions(self) -> list[Positions]:
+        return [np.flatnonzero(roles == TRUE_SITE) for roles in self.roles]
 
     def true_windows(self, kind: str) -> Codes:
-        positions = np.flatnonzero(self.roles == TRUE_SITE)
-        own = reads_dinucleotide(self.codes, positions, kind)
-        return cut_windows(self.codes, positions[own], kind)
+        windows = []
+        for strand, positions in zip(self.stretches.strands, self.true_positions(), strict=True):
+            own = reads_dinucleotide(strand.codes, positions, "acceptor") == (kind == "acceptor")
+            windows.append(cut_windows(strand.codes, positions[own], kind))
+        return np.vstack(windows)
+
+
+@dataclass(frozen=True)
+class GenomeSample:
+    at_random: Stretches  # like the genome as a whole, repeats and all
+    repeat_share: float
+    examples: Examples
+    # The annotated loci, in two parts that share no locus.
+    fitting: Labelled
+    held_out: Labelled
+    # Of the whole genome.
+    loci: TrainedLoci
+    site_hashes: Hashes
+    true_sites: Counter[str]
 
 
 @dataclass
-class GenomeSample:
-    """Annotated loci (both strands of each), unlabelled stretches, and counts of the whole."""
+class _Lowest:
+    """The stretches of lowest rank, as many as hold `bases`."""
 
-    loci: dict[int, LabelledSequence] = field(default_factory=dict)
-    stretches: dict[int, Codes] = field(default_factory=dict)
-    all_loci: list[TrainedLoci] = field(default_factory=list)
-    all_sites: list[Hashes] = field(default_factory=list)
-    counts: dict[str, Counter[str]] = field(
-        default_factory=lambda: {kind: Counter() for kind in SITE_KINDS}
+    bases: int
+    held: int = 0
+    stretches: dict[int, Stretch] = field(default_factory=dict)
+    negated_ranks: list[int] = field(default_factory=list)
+
+    def wants(self, rank: int) -> bool:
+        has_room = self.held < self.bases or -rank > self.negated_ranks[0]
+        return has_room and rank not in self.stretches
+
+    def add(self, rank: int, stretch: Stretch) -> None:
+        self.stretches[rank] = stretch
+        self.held += len(stretch.codes)
+        heapq.heappush(self.negated_ranks, -rank)
+        while self.held - len(self.stretches[-self.negated_ranks[0]].codes) >= self.bases:
+            self.held -= len(self.stretches.pop(-heapq.heappop(self.negated_ranks)).codes)
+
+    def in_order(self) -> list[Stretch]:
+        return [self.stretches[rank] for rank in sorted(self.stretches)]
+
+
+def sample_genome(genome: AnnotatedGenome, settings: Settings, seed: int) -> GenomeSample:
+    salt = int(rng_for(seed, "genome sample").integers(2**31)) * 2 + 1
+    anywhere, annotated = (
+        _Lowest(RESERVE * settings.unlabelled_bases),
+        _Lowest(settings.labelled_bases),
+    )
+    all_loci: list[TrainedLoci] = []
+    hashes, counts, loci_so_far = [], Counter(dict.fromkeys(SITE_TYPES, 0)), 0
+    for block, strands in genome:
+        loci = loci_of(block, strands, genome.junctions_only)
+        numbers, roles = np.arange(len(loci)) + loci_so_far, RoleMap(strands, loci)
+        loci_so_far += len(loci)
+        all_loci.append(remember(block, loci))
+        hashes.append(site_hashes(block, strands)[0])
+        for strand in strands:
+            counts.update({name: len(sites) for name, sites in true_sites(strand).items()})
+        for start, end, rank, turn in _ranked_stretches(block, salt):
+            own = numbers[overlapped(loci, start, end)]
+            pools = [anywhere, annotated] if len(own) else [anywhere]
+            if pools := [pool for pool in pools if pool.wants(rank)]:
+                stretch = Stretch(
+                    block.codes[start:end].copy(),
+                    np.column_stack([clipped(loci, start, end), own]),
+                    roles.between(start, end),
+                )
+                for pool in pools:
+                    pool.add(rank, stretch.turned() if turn else stretch)
+        del block, strands, strand  # or they would live on while the next is read
+
+    labelled = annotated.in_order()
+    fitting_loci, held_out_loci = _split_loci(labelled, settings.held_out_sites)
+    fitting, held_out = (
+        Labelled.join([each for each in labelled if not loci.isdisjoint(each.loci[:, 2])], loci)
+        for loci in (fitting_loci, held_out_loci)
+    )
+    drawn, repeats = _draw(anywhere.in_order(), settings)
+    useful = [i for i, is_repeat in enumerate(repeats) if i == 0 or is_repeat.mean() < MOSTLY]
+    unlabelled = Labelled.join([drawn[i] for i in useful], fitting_loci)
+    examples = Examples(
+        unlabelled.stretches,
+        spaced([repeats[i] for i in useful], 0) > 0,
+        unlabelled.true_positions(),
+        {kind: fitting.true_windows(kind) for kind in SITE_KINDS},
+    )
+    return GenomeSample(
+        Stretches.join([each.codes for each in drawn]),
+        sum(map(np.count_nonzero, repeats)) / max(sum(map(len, repeats)), 1),
+        examples,
+        fitting,
+        held_out,
+        np.concatenate(all_loci),
+        np.concatenate(hashes),
+        counts,
     )
 
 
-def sample_genome(genome: AnnotatedGenome, seed: int) -> GenomeSample:
-    sample = GenomeSample()
-    salt = int(rng_for(seed, "genome sample").integers(2**31)) * 2 + 1
-    for block, strands in genome:
-        loci = loci_of(block, strands, genome.junctions_only)
-        sample.all_loci.append(remember(block, loci))
-        sample.all_sites.append(site_hashes(block, strands)[0])
-        sides = [_cut_loci(strand, loci, sample.counts) for strand in strands]
-        for both in zip(*sides, strict=True):
-            ranked = sorted(both, key=lambda side: _rank(side.codes, salt))
-            sample.loci[_rank(ranked[0].codes, salt)] = LabelledSequence.join(ranked)
-        ranks = sorted(sample.loci)
-        bases = np.cumsum([len(sample.loci[rank].codes) // 2 for rank in ranks])
-        sample.loci = {
-            rank: sample.loci[rank] for rank in ranks[: np.searchsorted(bases, MAX_LOCUS_BASES) + 1]
-        }
-        for strand in strands:
-            sample.stretches = _lowest_stretches(sample.stretches, strand.codes, salt)
-    return sample
+def _ranked_stretches(block: Block, salt: int) -> Iterator[tuple[int, int, int, bool]]:
+    """Each stretch's start, end and rank, and whether the rank is that of its other strand."""
+    for offset, length in zip(block.offsets.tolist(), block.lengths.tolist(), strict=True):
+        for start in range(offset, offset + length, STRETCH_LENGTH):
+            codes = block.codes[start : min(start + STRETCH_LENGTH, offset + length)]
+            if codes.min() < UNKNOWN:
+                plus, minus = zlib.crc32(codes.data), zlib.crc32(reverse_complement(codes).data)
+                yield start, start + len(codes), (plus + minus) * salt % 2**32, minus < plus
 
 
-def _rank(codes: Codes, salt: int) -> int:
-    return zlib.crc32(codes.data) * salt % 2**32
+def _split_loci(stretches: Sequence[Stretch], most_sites: int) -> tuple[set[int], set[int]]:
+    """The loci to fit to, and those to hold out, which lie in few stretches to score."""
+    sites: Counter[int] = Counter()
+    for _, loci, roles in stretches:
+        for start, end, locus in loci.tolist():
+            sites[locus] += int(np.sum(roles[:, start:end] == TRUE_SITE))
+    numbers, counts = list(sites), np.cumsum(list(sites.values()))
+    if len(spliced := np.flatnonzero(list(sites.values()))) < 2:
+        return set(numbers), set()
+    held_out = np.searchsorted(counts, min(counts[-1] / 3, most_sites), side="right")
+    held_out = np.clip(held_out, spliced[0] + 1, spliced[-1])
+    return set(numbers[held_out:]), set(numbers[:held_out])
 
 
-def _cut_loci(
-    strand: AnnotatedStrand, loci: Positions, counts: dict[str, Counter[str]]
-) -> list[LabelledSequence]:
-    roles = np.zeros(len(strand.codes), dtype=np.uint8)
-    for kind in SITE_KINDS:
-        positions, true, in_span = strand.candidates(kind)
-        roles[positions] = np.select([true, in_span], [TRUE_SITE, DECOY], ANTISENSE)
-        counts[kind].update(
-            true_sites=int(true.sum()),
-            decoys=int(np.sum(in_span & ~true)),
-            candidates=len(positions),
-        )
-    pieces = []
-    for start, end in on_strand(loci, strand.strand, len(roles)).tolist():
-        first = max(start - FLANK, 0)
-        codes = strand.codes[first : end + FLANK]
-        own_roles = np.zeros_like(codes)
-        own_roles[start - first : end - first - 1] = roles[start : end - 1]
-        pieces.append(LabelledSequence(codes, own_roles))
-    return pieces
-
-
-def _lowest_stretches(kept: dict[int, Codes], codes: Codes, salt: int) -> dict[int, Codes]:
-    pieces = (codes[at : at + STRETCH_LENGTH] for at in range(0, len(codes), STRETCH_LENGTH))
-    offered = {_rank(piece, salt): piece for piece in pieces if piece.min() < UNKNOWN}
-    return {
-        rank: kept[rank] if rank in kept else _padded_copy(offered[rank])
-        for rank in sorted(kept.keys() | offered.keys())[:MAX_STRETCHES]
-    }
-
-
-def _padded_copy(piece: Codes) -> Codes:
-    stretch = np.full(STRETCH_LENGTH, UNKNOWN, dtype=np.uint8)
-    stretch[: len(piece)] = piece
-    return stretch
+def _draw(stretches: list[Stretch], settings: Settings) -> tuple[list[Stretch], list[np.ndarray]]:
+    """The first stretches, until enough bases are no repeats; and which bases are."""
+    finder, repeats, missing = RepeatFinder(), [], settings.unlabelled_bases
+    for codes, _, _ in stretches:
+        is_repeat = finder.find(codes) & ("repeats" not in settings.without)
+        repeats.append(is_repeat.repeat(WIDTH)[: len(codes)])
+        missing -= int(np.sum(~repeats[-1]))
+        if missing <= 0:
+            break
+    return stretches[: len(repeats)], repeats

@@ -1,134 +1,76 @@
-"""Train a model on a genome's known genes, with the rest of the genome as unlabelled data."""
+"""Train a model on a genome, with whatever is known of its genes."""
 
-from collections.abc import Collection, Sequence
+import logging
+from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from fewsplice import __version__
-from fewsplice.annotate.calibration import Calibration, Scores, calibrate
-from fewsplice.annotate.fitting import fit_to_genome, score_by_kind
+from fewsplice.annotate.assessment import assess
 from fewsplice.annotate.model import SpliceModel
-from fewsplice.annotate.sampling import (
-    DECOY,
-    TRUE_SITE,
-    GenomeSample,
-    LabelledSequence,
-    Roles,
-    sample_genome,
-)
-from fewsplice.dna import SITE_KINDS, Codes
+from fewsplice.annotate.sampling import sample_genome
 from fewsplice.errors import InputError
 from fewsplice.files import sha256_of
-from fewsplice.genemodel.model import GeneModel
-from fewsplice.genome.annotation import as_paths, read_annotation
+from fewsplice.genemodel.fitting import fit_gene_model
+from fewsplice.genemodel.genetic_code import amino_acids
+from fewsplice.genemodel.settings import Settings
+from fewsplice.genome.annotation import Annotation, FilePaths, read_annotation
 from fewsplice.genome.pairing import AnnotatedGenome
 from fewsplice.genome.reading import FilePath
-from fewsplice.learners.metrics import auprc
 
-FOLDS = 3
-
-ScoredRoles = dict[str, tuple[Scores, Roles]]
+log = logging.getLogger(__name__)
 
 
 def train(
     genome: FilePath,
-    annotation: FilePath,
+    annotation: FilePaths | Annotation | None = None,
     *,
     source: SpliceModel | None = None,
     sources: Collection[str] | None = None,
+    min_reads: int | None = None,
+    genetic_code: int = 1,
     seed: int = 0,
+    settings: Settings | None = None,
 ) -> SpliceModel:
     """`source` is a related organism's model; `sources` chooses among the annotation's rows.
 
-    The model's `origin` holds what was found and the cross-validated accuracy.
+    The model's `origin` holds what was found, how far to trust it, and any warnings.
     """
-    annotated = AnnotatedGenome(genome, read_annotation(annotation, sources))
-    sample = sample_genome(annotated, seed)
-    folds = _split_loci(list(sample.loci.values()))
-    for kind, counts in sample.counts.items():
-        if not (folds and counts["decoys"]):
-            raise InputError(
-                f"{annotation}: found {counts['true_sites'] if folds else 0:,} true {kind}s and "
-                f"{counts['decoys']:,} decoys to train on, and at least 1 of each is needed"
-            )
-    stretches = np.array(list(sample.stretches.values()))
+    amino_acids(genetic_code)  # refuses an unknown one before any work
+    settings = replace(settings or Settings(), genetic_code=genetic_code)
+    if not isinstance(annotation, Annotation):
+        annotation = read_annotation(annotation, sources, min_reads) if annotation else None
+    annotated = AnnotatedGenome(genome, annotation)
+    sample = sample_genome(annotated, settings, seed)
+    if not sample.at_random.bases:
+        raise InputError(f"{genome}: has no A, C, G or T to train on")
 
-    def fit(parts: Sequence[LabelledSequence]) -> GeneModel:
-        labelled = LabelledSequence.join(parts)
-        known = {kind: labelled.true_windows(kind) for kind in SITE_KINDS}
-        return fit_to_genome(known, stretches, seed, source.genes if source else None)
+    source_sites = source.gene_model.sites if source else None
+    gene_model = fit_gene_model(sample.examples, settings, seed, source_sites)
+    calibrations, findings = assess(gene_model, sample, annotated.counts["bases"])
+    for warning in findings["warnings"]:
+        log.warning("warning: %s", warning)
 
-    genes = fit(folds)
-    # A single locus cannot be held out, so it calibrates the model that has seen it.
-    held_out = [
-        _score_labelled(fit(others) if (others := folds[:i] + folds[i + 1 :]) else genes, fold)
-        for i, fold in enumerate(folds)
-    ]
-    calibrations = _calibrate(genes, held_out, stretches.ravel(), sample)
-    loci, sites = np.concatenate(sample.all_loci), np.concatenate(sample.all_sites)
     origin = {
         "fewsplice": __version__,
         "genome": _describe_file(genome),
-        "annotation": [_describe_file(path) for path in as_paths(annotation)],
+        "annotation": [_describe_file(path) for path in annotation.paths] if annotation else [],
         "sources": sorted(sources) if sources else None,
+        "genetic_code": genetic_code,
         "seed": seed,
         "source_model": source.origin if source else None,
-        "counts": {**annotated.counts, "loci": len(loci), "loci_sampled": len(sample.loci)},
+        "counts": {**annotated.counts, **({"loci": len(sample.loci)} if annotation else {})},
         "decoys_within": "introns" if annotated.junctions_only else "transcripts",
-        "sites": {
-            kind: {**sample.counts[kind], **_accuracy([fold[kind] for fold in held_out])}
-            for kind in SITE_KINDS
-        },
+        **findings,
     }
+    loci, sites = sample.loci, sample.site_hashes
     if source:
         loci = np.unique(np.concatenate([loci, source.trained_loci]))
         sites = np.concatenate([sites, source.trained_sites])
-    return SpliceModel(genes, calibrations, loci, np.unique(sites), origin)
-
-
-def _split_loci(loci: list[LabelledSequence]) -> list[LabelledSequence]:
-    """Deal whole loci into folds, richest first, so that every fold has true sites."""
-    true_sites = np.array([np.count_nonzero(locus.roles == TRUE_SITE) for locus in loci])
-    order = np.argsort(-true_sites, kind="stable")
-    count = min(FOLDS, int(np.count_nonzero(true_sites)))
-    return [LabelledSequence.join([loci[i] for i in order[fold::count]]) for fold in range(count)]
-
-
-def _score_labelled(genes: GeneModel, fold: LabelledSequence) -> ScoredRoles:
-    scored = score_by_kind(genes, fold.codes, np.flatnonzero(fold.roles))
-    return {kind: (scores, fold.roles[positions]) for kind, (positions, scores) in scored.items()}
-
-
-def _calibrate(
-    genes: GeneModel, held_out: list[ScoredRoles], unlabelled: Codes, sample: GenomeSample
-) -> dict[str, Calibration]:
-    in_genome = score_by_kind(genes, unlabelled)
-    calibrations = {}
-    for kind, counts in sample.counts.items():
-        scores, roles = map(np.concatenate, zip(*(fold[kind] for fold in held_out), strict=True))
-        calibrations[kind] = calibrate(
-            scores[roles == TRUE_SITE],
-            scores[roles != TRUE_SITE],
-            in_genome[kind][1],
-            counts["true_sites"] / counts["candidates"],
-        )
-    return calibrations
-
-
-def _accuracy(folds: list[tuple[Scores, Roles]]) -> dict[str, Any]:
-    """auPRC among in-transcript decoys, for the folds together and for each."""
-
-    def area(scores: Scores, roles: Roles) -> float:
-        return round(auprc(roles[roles >= DECOY] == TRUE_SITE, scores[roles >= DECOY]), 4)
-
-    if len(folds) < 2:
-        return {"auprc": None, "auprc_by_fold": []}
-    return {
-        "auprc": area(*map(np.concatenate, zip(*folds, strict=True))),
-        "auprc_by_fold": [area(scores, roles) for scores, roles in folds if TRUE_SITE in roles],
-    }
+    return SpliceModel(gene_model, calibrations, loci, np.unique(sites), origin)
 
 
 def _describe_file(path: FilePath) -> dict[str, Any]:

@@ -54,6 +54,16 @@ def add_output(parser: ArgumentParser, description: str) -> None:
     )
 
 
+def add_genetic_code(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--genetic-code",
+        type=int,
+        default=1,
+        metavar="N",
+        help="the number of NCBI's table, such as 6 for many ciliates (default: 1)",
+    )
+
+
 def add_threads(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--threads",

@@ -1,1 +1,1 @@
-"""The gene-structure model behind `motif_em`."""
+"""The gene model: a site model, an optional network, and a pass over whole genes."""

@@ -1,64 +1,70 @@
-"""The parameters of a gene model, and their forms for the trellis and for storage."""
+"""A whole gene model, and the scores that it gives to the candidates of both strands."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from functools import cached_property
-from typing import Self
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from fewsplice.errors import InputError
-from fewsplice.genemodel.layout import GEOMETRY, SIGNALS
-from fewsplice.genemodel.smoothing import with_shorter_words
-from fewsplice.genemodel.trellis import CHAIN_WORDS, MOTIF_WORDS, STATES, Tables
-
-SHAPES = {
-    "start": (1, STATES),
-    "moves": (STATES, STATES + len(SIGNALS)),
-    "landings": (len(SIGNALS), STATES),
-    "chains": (STATES, CHAIN_WORDS),
-    "motifs": (int((GEOMETRY.stop - GEOMETRY.first).sum()), MOTIF_WORDS),
-    "shift": (),
-}
-# Any state may follow any other at this rate, so that no sequence is impossible.
-LEAK = 1e-9
+from fewsplice.dna import SITE_TYPES
+from fewsplice.genemodel.candidates import Sites, find_sites
+from fewsplice.genemodel.genes.links import site_posteriors
+from fewsplice.genemodel.genes.model import GeneStructure
+from fewsplice.genemodel.genes.paths import gene_pass
+from fewsplice.genemodel.sites.model import SiteModel
+from fewsplice.genemodel.sites.scoring import score_positions
+from fewsplice.genemodel.storage import part_of, with_prefix
+from fewsplice.genemodel.stretches import Stretches
 
 
-@dataclass(frozen=True, eq=False)
+class Scored(NamedTuple):
+    """`Sites`, and how far whole genes bear each out, from 0 to 1."""
+
+    positions: np.ndarray
+    types: np.ndarray
+    log_odds: np.ndarray
+    support: np.ndarray
+
+
+@dataclass(frozen=True)
 class GeneModel:
-    start: np.ndarray  # the chance of each state where a sequence begins
-    moves: np.ndarray  # from each state to each state, and into each signal
-    landings: np.ndarray  # from each signal to each state
-    chains: np.ndarray  # each state's Markov chain
-    motifs: np.ndarray  # a Markov table for each position of each signal
-    shift: float = 0.0  # turns log-odds at the genome's rate of sites into the class prior's
+    sites: SiteModel
+    genes: GeneStructure | None = None
 
-    @cached_property
-    def tables(self) -> Tables:
-        tables = (
-            self.start,
-            self.moves[:, :STATES] + LEAK,
-            with_shorter_words(self.chains).T,
-            self.moves[:, STATES:].T,
-            self.landings,
-            with_shorter_words(self.motifs),
-        )
-        return Tables(*(np.ascontiguousarray(table, np.float32) for table in tables))
+    def sites_of(
+        self, stretches: Stretches, types: Collection[str] = SITE_TYPES.keys()
+    ) -> list[Sites]:
+        """The candidates of each strand, with their log-odds before the gene pass."""
+        found = []
+        for strand in stretches.strands:
+            positions, numbers = find_sites(strand, types)
+            found.append(Sites(positions, numbers, score_positions(self.sites, strand, positions)))
+        return found
+
+    def with_support(self, stretches: Stretches, sites: Sequence[Sites]) -> list[Scored]:
+        if self.genes is None:
+            return [Scored(*own, np.zeros(len(own.positions))) for own in sites]
+        links, paths = gene_pass(self.genes, stretches, sites)
+        scored = []
+        for own, found, posteriors in zip(sites, links, paths.posteriors, strict=True):
+            shares = np.where(found.frame >= 0, 1, self.genes.evidence.untranslated_support)
+            support = site_posteriors(found, posteriors * shares, len(own.positions))
+            scored.append(Scored(*own, support))
+        return scored
+
+    def score(
+        self, stretches: Stretches, types: Collection[str] = SITE_TYPES.keys()
+    ) -> list[Scored]:
+        return self.with_support(stretches, self.sites_of(stretches, types))
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        return {field.name: np.array(getattr(self, field.name)) for field in fields(self)}
+        arrays = with_prefix("sites", self.sites.to_arrays())
+        return arrays | with_prefix("genes", self.genes.to_arrays() if self.genes else {})
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
-        """The inverse of `to_arrays`. Shapes are checked here, as compiled code checks none."""
-        for name, shape in SHAPES.items():
-            if name not in arrays or arrays[name].shape != shape or arrays[name].dtype.kind != "f":
-                raise InputError(f"the model has no table {name!r} of {shape} numbers")
-            if not np.isfinite(arrays[name]).all():
-                raise InputError(f"the model's table {name!r} holds NaN or infinity")
-        tables = {name: arrays[name].astype(float) for name in SHAPES if name != "shift"}
-        for name, table in tables.items():
-            choices = 4 if name in ("chains", "motifs") else table.shape[1]
-            if table.min() < 0 or not np.allclose(table.reshape(-1, choices).sum(axis=1), 1):
-                raise InputError(f"the model's table {name!r} does not hold probabilities")
-        return cls(**tables, shift=float(arrays["shift"]))
+        genes = part_of(arrays, "genes")
+        return cls(
+            SiteModel.from_arrays(part_of(arrays, "sites")),
+            GeneStructure.from_arrays(genes) if genes else None,
+        )

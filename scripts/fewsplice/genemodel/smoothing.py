@@ -42,3 +42,14 @@ def with_shorter_words(table: np.ndarray) -> np.ndarray:
         words //= 4
         table = table.reshape(rows, 4, words).mean(axis=1)
     return ratios
+
+
+def chain_of(counts: np.ndarray, caution: Sequence[float]) -> np.ndarray:
+    """One chain, from the counts of its words."""
+    return refine(np.full((1, len(counts)), 0.25), counts[None], caution)
+
+
+def shares(prior: np.ndarray, counts: np.ndarray, caution: float) -> np.ndarray:
+    """Each row's counts as shares, with `caution` more from the prior, whose zeros stay zero."""
+    smoothed = counts * (prior > 0) + caution * prior
+    return smoothed / smoothed.sum(axis=1, keepdims=True)

@@ -2,22 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from fewsplice.dna import DINUCLEOTIDE, SITE_COLUMN, SITE_KINDS, Codes
 from fewsplice.errors import InputError
-from fewsplice.genemodel.model import GeneModel
-from fewsplice.genemodel.scoring import has_dinucleotide, score_windows
-from fewsplice.genemodel.training import FLANK_WEIGHT, PARTS, ROUNDS, fit_gene_model, sample
+from fewsplice.genemodel.genetic_code import amino_acids
+from fewsplice.genemodel.repeats import repeated_windows
+from fewsplice.genemodel.settings import SITE_PARTS, Settings
+from fewsplice.genemodel.sites.model import SiteModel
+from fewsplice.genemodel.sites.scoring import has_dinucleotide, score_windows
+from fewsplice.genemodel.sites.training import Background, fit_site_model, sample
 from fewsplice.learners.logodds import probability
 from fewsplice.methods.base import UNLABELLED, SiteClassifier
 from fewsplice.methods.settings import require_choice, require_count, require_positive
 from fewsplice.seeding import rng_for
 
-SUPERVISED_ROUNDS = 6
 CALIBRATION_SAMPLE = 10_000
 
 
@@ -30,6 +31,7 @@ class MotifEM(SiteClassifier):
     max_rounds: rounds of EM on all windows, after a first step on the labelled ones alone.
     flank_weight: how far the flanks are trusted, where the signals have the weight 1.
     without: parts of the model to leave out.
+    genetic_code: the number of NCBI's table.
 
     `source` may be `(X, y)`, a fitted MotifEM or its `model_`.
     """
@@ -40,10 +42,11 @@ class MotifEM(SiteClassifier):
         self,
         site: str | None = None,
         prior: float | str | None = None,
-        max_rounds: int = ROUNDS,
-        flank_weight: float = FLANK_WEIGHT,
+        max_rounds: int = Settings.rounds,
+        flank_weight: float = Settings.flank_weight,
         without: Sequence[str] = (),
         random_state: int = 0,
+        genetic_code: int = Settings.genetic_code,
     ) -> None:
         self.site = site
         self.prior = prior
@@ -51,6 +54,7 @@ class MotifEM(SiteClassifier):
         self.flank_weight = flank_weight
         self.without = without
         self.random_state = random_state
+        self.genetic_code = genetic_code
 
     def check_settings(self) -> None:
         require_choice("site", self.site, (None, *SITE_KINDS))
@@ -61,8 +65,10 @@ class MotifEM(SiteClassifier):
         if not isinstance(self.without, list | tuple):
             raise InputError(f"without must be a list of parts, not {self.without!r}")
         for part in self.without:
-            require_choice("each part in without", part, PARTS)
+            require_choice("each part in without", part, SITE_PARTS)
         require_count("random_state", self.random_state)
+        require_count("genetic_code", self.genetic_code)
+        amino_acids(self.genetic_code)
 
     def _fit(self, windows: Codes, y: np.ndarray, source: Any) -> None:
         if self.prior == "estimate" and not (y == UNLABELLED).any():
@@ -89,32 +95,28 @@ class MotifEM(SiteClassifier):
         windows: Codes,
         y: np.ndarray,
         site: str,
-        source: GeneModel | None,
+        source: SiteModel | None,
         rng: np.random.Generator,
-    ) -> GeneModel:
-        fit = partial(
-            fit_gene_model,
-            {site: windows[y == 1]},
-            rng=rng,
-            site=site,
-            source=source,
-            flank_weight=self.flank_weight,
+    ) -> SiteModel:
+        settings = Settings(
+            genetic_code=self.genetic_code,
             without=self.without,
+            rounds=self.max_rounds,
+            flank_weight=self.flank_weight,
         )
-        decoys = windows[y == 0]
-        model = fit(decoys, is_decoy=np.ones(len(decoys), bool), rounds=SUPERVISED_ROUNDS)
-        if self.max_rounds:
-            rest = y != 1
-            model = fit(windows[rest], is_decoy=y[rest] == 0, start=model, rounds=self.max_rounds)
-        return model
+        rows = np.flatnonzero(y != 1 if self.max_rounds else y == 0)
+        rows = rows[sample(len(rows), settings.largest_pool, rng)]
+        others = windows[rows]
+        background = Background(others, repeated_windows(others, site), y[rows] == 0, site)
+        return fit_site_model({site: windows[y == 1]}, background, settings, rng, source)
 
-    def _source_model(self, source: Any) -> GeneModel | None:
+    def _source_model(self, source: Any) -> SiteModel | None:
         if isinstance(source, tuple):
             windows, y = source
             rng = rng_for(self.random_state, "motif_em source")
             return self._train(windows, y, _site_of(windows, None), None, rng)
         model = getattr(source, "model_", source)
-        if model is not None and not isinstance(model, GeneModel):
+        if model is not None and not isinstance(model, SiteModel):
             raise InputError("source must be (X, y), a fitted MotifEM or its model_")
         return model
 

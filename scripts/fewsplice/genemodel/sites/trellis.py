@@ -3,8 +3,6 @@
 A path either steps, moving between states and emitting one base, or jumps: it leaves a state,
 emits a whole signal around an anchor (such as the AG of an acceptor) and lands in another.
 Emissions are ratios to a uniform base, so an unknown base has the ratio 1 everywhere.
-
-All compiled code is in this one file, because numba's cache does not see edits to other files.
 """
 
 from collections.abc import Callable
@@ -12,13 +10,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-STATES = 16
-CHAIN_WORDS = 4**5  # a state emits a base given the four before it
-MOTIF_WORDS = 4**3  # a signal, given the two before it
+from fewsplice.compiling import compiled
+from fewsplice.dna import UNKNOWN
+from fewsplice.genemodel.sites.layout import CHAIN_WORDS, MOTIF_WORDS, STATES, Geometry
+
+# Tables are padded with states that nothing reaches, up to a power of two.
+LANES = 1 << (len(STATES) - 1).bit_length()
 RESCALE_EVERY = 4
 GAP = 16  # after this many unknown bases in a row, the model starts afresh
 
@@ -38,15 +39,6 @@ class Tables(NamedTuple):
     motifs: np.ndarray  # position in a signal x word
 
 
-class Geometry(NamedTuple):
-    """Where signals can be. Offsets count from the last base of the anchor."""
-
-    anchored: np.ndarray  # for each word of up to three bases, a bit for each signal it anchors
-    first: np.ndarray  # the offset of each signal's first base
-    stop: np.ndarray  # the offset just past its last base
-    row: np.ndarray  # the row of `motifs` at offset 0
-
-
 class Trellis(NamedTuple):
     """Working space for one sequence. Row t of `forward` and `backward` lies before base t."""
 
@@ -62,16 +54,17 @@ class Trellis(NamedTuple):
 
 
 def new_trellis(length: int, geometry: Geometry) -> Trellis:
-    size = length + int(geometry.stop.max())
-    words, short_words, anchored, ending = np.empty((4, size), np.uint16)
-    forward, stepped, backward = np.empty((3, size, STATES), np.float32)
+    size = length + int(max(geometry.stop))
+    words, short_words = np.empty((2, size), np.uint16)
+    anchored, ending = np.empty((2, size), geometry.anchored.dtype)
+    forward, stepped, backward = np.empty((3, size, LANES), np.float32)
     scale, jump = np.empty(size, np.float32), np.empty((size, len(geometry.stop)), np.float32)
     return Trellis(words, short_words, anchored, ending, scale, forward, stepped, backward, jump)
 
 
 # A row of states is held as one SIMD value: numba leaves loops this short scalar, 4 times slower.
 
-_LANES = ir.VectorType(ir.FloatType(), STATES)
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _Lowered = tuple[Any, Callable[..., Any]]
 _instruction: Any = intrinsic  # callers leave out the first argument, which mypy cannot know
 
@@ -84,13 +77,13 @@ class _RowType(types.Type):
 @register_model(_RowType)
 class _RowModel(models.PrimitiveModel):
     def __init__(self, manager: Any, row_type: _RowType) -> None:
-        super().__init__(manager, row_type, _LANES)
+        super().__init__(manager, row_type, _VECTOR)
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     table = context.make_array(signature.args[0])(context, builder, arguments[0])
     index = context.cast(builder, arguments[1], signature.args[1], types.intp)
-    return builder.gep(builder.bitcast(table.data, _LANES.as_pointer()), [index])
+    return builder.gep(builder.bitcast(table.data, _VECTOR.as_pointer()), [index])
 
 
 def _as_rows(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
@@ -99,14 +92,14 @@ def _as_rows(context: Any, builder: Any, signature: Any, arguments: Any) -> list
     for kind, value in zip(signature.args, arguments, strict=True):
         if not isinstance(kind, _RowType):
             number = context.cast(builder, value, kind, types.float32)
-            value = builder.insert_element(_LANES(None), number, cgutils.int32_t(0))
-            value = builder.shuffle_vector(value, value, _lane_order([0] * STATES))
+            value = builder.insert_element(_VECTOR(None), number, cgutils.int32_t(0))
+            value = builder.shuffle_vector(value, value, _lane_order([0] * LANES))
         rows.append(value)
     return rows
 
 
 def _lane_order(lanes: list[int]) -> Any:
-    return ir.VectorType(cgutils.int32_t, STATES)(lanes)
+    return ir.VectorType(cgutils.int32_t, LANES)(lanes)
 
 
 @_instruction
@@ -145,8 +138,8 @@ def _plus(typing: Any, left: Any, right: Any) -> _Lowered:
 def _total(typing: Any, row: Any) -> _Lowered:
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         sums = arguments[0]
-        for bit in range(STATES.bit_length() - 1):
-            partners = _lane_order([lane ^ (1 << bit) for lane in range(STATES)])
+        for bit in range(LANES.bit_length() - 1):
+            partners = _lane_order([lane ^ (1 << bit) for lane in range(LANES)])
             sums = builder.fadd(sums, builder.shuffle_vector(sums, sums, partners))
         return builder.extract_element(sums, cgutils.int32_t(0))
 
@@ -159,13 +152,13 @@ def _through(typing: Any, row: Any, matrix: Any) -> _Lowered:
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         table = context.make_array(signature.args[1])(context, builder, arguments[1])
-        rows = builder.bitcast(table.data, _LANES.as_pointer())
+        rows = builder.bitcast(table.data, _VECTOR.as_pointer())
         terms = [
             builder.fmul(
-                builder.shuffle_vector(arguments[0], arguments[0], _lane_order([lane] * STATES)),
+                builder.shuffle_vector(arguments[0], arguments[0], _lane_order([lane] * LANES)),
                 builder.load(builder.gep(rows, [cgutils.int32_t(lane)]), align=4),
             )
-            for lane in range(STATES)
+            for lane in range(LANES)
         ]
         while len(terms) > 1:
             terms = [builder.fadd(*pair) for pair in zip(terms[::2], terms[1::2], strict=True)]
@@ -183,7 +176,7 @@ def _trailing_zeros(typing: Any, bits: Any) -> _Lowered:
 
 
 # None of these allocates, so they can do without numba's reference counting, which is slow.
-_compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
+_compiled = compiled(nogil=True, error_model="numpy", _nrt=False)
 
 
 @_compiled
@@ -198,11 +191,27 @@ def _take_lowest(bits: int) -> tuple[int, int]:
 
 
 @_compiled
-def _read(codes: np.ndarray, geometry: Geometry, trellis: Trellis) -> None:
-    """Find the words and the anchors. Unknown bases follow the end, for signals that overhang."""
+def _shortened(space: Trellis, size: int) -> Trellis:
+    return Trellis(
+        space.words[:size],
+        space.short_words[:size],
+        space.anchored[:size],
+        space.ending[:size],
+        space.scale[:size],
+        space.forward[:size],
+        space.stepped[:size],
+        space.backward[:size],
+        space.jump[:size],
+    )
+
+
+@_compiled
+def _read(codes: np.ndarray, margin: int, geometry: Geometry, trellis: Trellis) -> None:
+    """Find the words and the anchors. Unknown bases lie around, for signals that overhang."""
     word, unknown_run = 1, 0
     for t in range(len(trellis.words)):
-        word = word << 2 | codes[t] if t < len(codes) and codes[t] < 4 else 1
+        base = codes[t - margin] if 0 <= t - margin < len(codes) else UNKNOWN
+        word = word << 2 | base if base < UNKNOWN else 1
         word = min(word, word & CHAIN_WORDS - 1 | CHAIN_WORDS)
         short_word = min(word, word & MOTIF_WORDS - 1 | MOTIF_WORDS)
         unknown_run = unknown_run + 1 if word == 1 else 0
@@ -284,7 +293,7 @@ def _count(model: Tables, geometry: Geometry, trellis: Trellis, counts: Tables) 
         if word > 1:
             _add(counts.chains, word, _times(_row(trellis.stepped, t), after))
             onward = _times(_times(_row(model.chains, word), trellis.scale[t - 1]), after)
-            for state in range(STATES):
+            for state in range(LANES):
                 _add(counts.step, state, _times(onward, forward[t - 1, state]))
         signals = types.intp(trellis.ending[t])
         while signals:
@@ -307,8 +316,10 @@ def forward_backward(
     model: Tables,
     step_back: np.ndarray,
     geometry: Geometry,
-    trellis: Trellis,
-    sequences: np.ndarray,
+    space: Trellis,
+    codes: np.ndarray,
+    rows: np.ndarray,
+    margin: int,
     site: int,
     odds: np.ndarray,
     counting: bool,
@@ -318,16 +329,19 @@ def forward_backward(
 ) -> None:
     """Fill in the posterior of a signal at each of `places`, and add to `counts` if asked.
 
-    `places` are sorted offsets into the sequences laid end to end.
+    A row is a start and an end in `codes`, read with `margin` unknown bases on each side, and then
+    the end of the sorted `places` that it answers for.
     """
-    done, length = 0, sequences.shape[1]
-    for i in range(len(sequences)):
-        _read(sequences[i], geometry, trellis)
+    done = 0
+    for i in range(len(rows)):
+        start, end, answered = rows[i, 0], rows[i, 1], rows[i, 2]
+        trellis = _shortened(space, end - start + 2 * margin + max(geometry.stop))
+        _read(codes[start:end], margin, geometry, trellis)
         trellis.jump[:] = 0
         _forward(model, geometry, trellis, site, odds[i])
         _backward(model, step_back, geometry, trellis)
-        while done < len(places) and places[done] < (i + 1) * length:
-            posteriors[done] = trellis.jump[places[done] - i * length].sum()
+        while done < len(places) and places[done] < answered:
+            posteriors[done] = trellis.jump[places[done] - start + margin].sum()
             done += 1
         if counting:
             _count(model, geometry, trellis, counts)

@@ -1,0 +1,114 @@
+"""Calibrate a fitted gene model, and say how far to trust it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from fewsplice.annotate.calibration import (
+    Calibration,
+    Calibrations,
+    Outcomes,
+    calibrate,
+    probabilities,
+    usual_calibrations,
+)
+from fewsplice.annotate.roles import DECOY, TRUE_SITE, Roles
+from fewsplice.annotate.sampling import GenomeSample, Labelled
+from fewsplice.annotate.tally import CODING, IN_TRANSCRIPT, OUTSIDE, Tally, count_by_bin
+from fewsplice.dna import SITE_TYPES
+from fewsplice.genemodel.checks import code_warning, take_census
+from fewsplice.genemodel.model import GeneModel, Scored
+from fewsplice.genemodel.stretches import Stretches
+
+# A sound fit on a compact genome gives 2.7 or more, and a failed one about 1.
+LEAST_FRAME_EVIDENCE = 1.8
+LEAST_INTRONS = 30
+
+
+def assess(
+    gene_model: GeneModel, sample: GenomeSample, bases: int, start: Calibrations | None = None
+) -> tuple[dict[str, Calibration], dict[str, Any]]:
+    """The calibrations, and the findings for the model's origin. The genome has `bases`.
+
+    Labels bend `start`, which by default is the usual calibration of a compact genome.
+    """
+    assert gene_model.genes is not None
+    outcomes, censuses = [], []
+    for stretches in sample.at_random.batches():
+        sites = gene_model.sites_of(stretches)
+        outcomes.append(_outcomes(gene_model.with_support(stretches, sites)))
+        censuses.append(take_census(gene_model.genes, stretches, sites))
+    coding_bases, introns, lost = np.sum(censuses, axis=0).tolist()
+    coding_share = coding_bases / (sample.at_random.bases * (1 - sample.repeat_share))
+    start = start or usual_calibrations(coding_share)
+    genome = Outcomes(*map(np.concatenate, zip(*outcomes, strict=True)))
+    scale = bases / sample.at_random.bases
+    candidates = scale * np.bincount(genome.types, minlength=len(SITE_TYPES))
+    known = np.array([sample.true_sites[name] for name in SITE_TYPES])
+    held_out, roles = score_labelled(gene_model, sample.held_out)
+    true, decoys = held_out.rows(roles == TRUE_SITE), held_out.rows(roles != TRUE_SITE)
+    calibrations = calibrate(start, genome, true, decoys, known / candidates.clip(1))
+
+    evidence = lost / max(introns, 1)
+    failed = introns < LEAST_INTRONS or evidence < LEAST_FRAME_EVIDENCE
+    warnings = [_failure(introns, sample.at_random)] if failed else []
+    warnings += filter(None, [code_warning(gene_model.genes, sample.examples.masked)])
+    in_genome = _tallies(calibrations, genome, np.zeros(len(genome.types), np.uint8))
+    in_loci = _tallies(calibrations, held_out, roles)
+    sites_found = {
+        name: {
+            "true_sites": sample.true_sites[name],
+            "candidates": round(count),
+            "expected_sites": round(count * calibrations[name].base_rate),
+            "trust": None if failed else _rounded(in_genome[name].expected_auprc),
+            "held_out_sites": in_loci[name].true_sites,
+            "auprc": _rounded(in_loci[name].auprc),
+            "reliability": in_genome[name].reliability(),
+            "held_out_reliability": in_loci[name].reliability(),
+        }
+        for name, count in zip(SITE_TYPES, candidates.tolist(), strict=True)
+    }
+    return calibrations, {
+        "sites": sites_found,
+        "repeat_share": round(sample.repeat_share, 3),
+        "coding_share": round(coding_share, 3),
+        "frame_evidence": round(evidence, 2),
+        "failed": bool(failed),
+        "warnings": warnings,
+    }
+
+
+def score_labelled(gene_model: GeneModel, labelled: Labelled) -> tuple[Outcomes, Roles]:
+    """The candidates inside the loci, and their roles."""
+    scored = gene_model.score(labelled.stretches)
+    pairs = zip(labelled.roles, scored, strict=True)
+    roles = np.concatenate([roles[own.positions] for roles, own in pairs])
+    return _outcomes(scored).rows(roles > 0), roles[roles > 0]
+
+
+def _outcomes(scored: Sequence[Scored]) -> Outcomes:
+    return Outcomes(*map(np.concatenate, zip(*(own[1:] for own in scored), strict=True)))
+
+
+def _tallies(calibrations: Calibrations, outcomes: Outcomes, roles: Roles) -> dict[str, Tally]:
+    classes = np.select([roles == TRUE_SITE, roles == DECOY], [CODING, IN_TRANSCRIPT], OUTSIDE)
+    counts = count_by_bin(outcomes.types, classes, probabilities(calibrations, *outcomes))
+    return dict(zip(SITE_TYPES, map(Tally, counts), strict=True))
+
+
+def _rounded(area: float) -> float | None:
+    return None if np.isnan(area) else round(area, 4)
+
+
+def _failure(introns: float, sample: Stretches) -> str:
+    found = (
+        f"it finds only {introns:,.0f} introns in {sample.bases:,} bases"
+        if introns < LEAST_INTRONS
+        else "the introns that it finds do not keep the reading frame"
+    )
+    return (
+        f"the fit has failed, so do not trust these scores: {found}. The genome may be too small, "
+        "or have few introns or very long ones. Give known genes or junctions (--annotation), or "
+        "a relative's model (--source)"
+    )

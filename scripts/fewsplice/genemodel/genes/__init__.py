@@ -1,0 +1,1 @@
+"""The gene pass: every way to chain likely exons into genes, on both strands at once."""

@@ -1,0 +1,35 @@
+"""NCBI's genetic codes, by their table numbers."""
+
+from functools import cache
+from itertools import product
+
+import numpy as np
+from Bio.Data.CodonTable import unambiguous_dna_by_id as TABLES
+
+from fewsplice.dna import BASES
+from fewsplice.errors import InputError
+
+CODONS = tuple(map("".join, product(BASES, repeat=3)))
+
+
+@cache
+def amino_acids(number: int) -> str:
+    """What each of CODONS means. A codon that is a stop only in some contexts counts as sense."""
+    if number not in TABLES:
+        known = ", ".join(map(str, TABLES))
+        raise InputError(f"the genetic code must be one of NCBI's tables {known}, not {number!r}")
+    return "".join(TABLES[number].forward_table.get(codon, "*") for codon in CODONS)
+
+
+def is_stop(number: int) -> np.ndarray:
+    """Whether each of CODONS always ends a protein."""
+    return np.array(list(amino_acids(number))) == "*"
+
+
+def can_stop(number: int) -> np.ndarray:
+    """Whether each of CODONS may end a protein."""
+    return np.isin(CODONS, TABLES[number].stop_codons)
+
+
+def codes_with_stops(stops: set[str]) -> list[int]:
+    return [number for number, table in TABLES.items() if set(table.stop_codons) == stops]

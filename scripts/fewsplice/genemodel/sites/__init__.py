@@ -1,0 +1,1 @@
+"""The site model: a hidden Markov model of splice sites and their flanks, along one strand."""
