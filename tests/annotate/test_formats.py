@@ -98,4 +98,4 @@ def test_bedtools_reads_the_dinucleotides_back(organism, written, tmp_path):
     command = [program("bedtools"), "getfasta", "-fi", genome, "-bed", written("bed", 0)[0]]
     text = subprocess.check_output([*command, "-s", "-tab", "-nameOnly"], text=True)
     found = set(re.sub(r"\(.\)", "", text).splitlines())
-    assert found == {"acceptor\tAG", "donor\tGT"}
+    assert found == {"acceptor\tAG", "donor\tGT", "donor\tGC"}

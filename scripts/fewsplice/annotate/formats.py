@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from fewsplice.annotate.calibration import Scores
 from fewsplice.annotate.candidates import Candidates
-from fewsplice.annotate.model import SpliceModel
 from fewsplice.dna import SITE_KINDS, UNKNOWN, Codes, encode
 from fewsplice.genome.blocks import Positions
 from fewsplice.genome.tabular import Column, digits, integers, join_rows, located_batches, words
@@ -27,10 +26,10 @@ class Format(NamedTuple):
 
     summary: str
     threshold: float | None
-    rows: Callable[[Candidates, SpliceModel, float], Rows]
+    rows: Callable[[Candidates, float], Rows]
 
 
-def _bed(found: Candidates, model: SpliceModel, threshold: float) -> Rows:
+def _bed(found: Candidates, threshold: float) -> Rows:
     kept = np.flatnonzero(found.probabilities >= threshold)
     text = []
     for rows, names, starts in _batches(found, kept):
@@ -49,7 +48,7 @@ def _bed(found: Candidates, model: SpliceModel, threshold: float) -> Rows:
     return text, len(kept)
 
 
-def _bedgraph(found: Candidates, model: SpliceModel, threshold: float) -> Rows:
+def _bedgraph(found: Candidates, threshold: float) -> Rows:
     """Bars may not overlap, so each stands on its dinucleotide's left base alone."""
     kept = np.flatnonzero(found.probabilities >= threshold)
     # A GC reads the same on both strands, and only the likelier donor can have the bar.
@@ -64,7 +63,7 @@ def _bedgraph(found: Candidates, model: SpliceModel, threshold: float) -> Rows:
     return text, len(kept)
 
 
-def _hints(found: Candidates, model: SpliceModel, threshold: float) -> Rows:
+def _hints(found: Candidates, threshold: float) -> Rows:
     """A hint marks the intron's outermost base, from 1.
 
     Source P is the one whose `ass` and `dss` earn a bonus under the settings that both AUGUSTUS
@@ -110,13 +109,12 @@ class AlignerScale:
         scores = np.minimum(self.slope * evidence + self.offset, self.most)
         is_donor = found.kinds == SITE_KINDS.index("donor")
         after, before = _base_at(found, 2), _base_at(found, -1)
-        is_gc = is_donor & (_base_at(found, 1) == _C)
         strong = np.where(is_donor, np.isin(after, (_A, _G)), np.isin(before, (_C, _T)))
-        scores += np.where(is_gc, self.gc_refund, self.weak_flank_refund * ~strong)
+        scores += np.where(found.is_gc, self.gc_refund, self.weak_flank_refund * ~strong)
         return np.rint(scores).astype(np.int64)
 
-    def rows(self, found: Candidates, model: SpliceModel, threshold: float) -> Rows:
-        base_rates = np.array([model.calibrations[kind].base_rate for kind in SITE_KINDS])
+    def rows(self, found: Candidates, threshold: float) -> Rows:
+        base_rates = np.array([found.model.calibrations[kind].base_rate for kind in SITE_KINDS])
         scores = self.scores(found, base_rates)
         kept = np.flatnonzero(scores >= self.least)
         labels = [str(score) for score in range(self.least, scores.max(initial=0) + 1)]

@@ -1,13 +1,13 @@
 """Score a genome, or regions of it, and write the scores in one of the FORMATS."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-from fewsplice.annotate.candidates import Piece, map_in_order, pieces_of, score_piece
+from fewsplice.annotate.candidates import map_in_order
 from fewsplice.annotate.formats import FORMATS
 from fewsplice.annotate.model import SpliceModel
+from fewsplice.annotate.regions import Wanted, read_regions, whole_genome
 from fewsplice.errors import InputError
-from fewsplice.genome.blocks import read_blocks
 from fewsplice.genome.reading import FilePath
 from fewsplice.genome.writing import open_output
 
@@ -17,6 +17,7 @@ def scan(
     genome: FilePath,
     output: FilePath,
     *,
+    regions: Sequence[str] = (),
     format: str = "bed",
     threshold: float | None = None,
     threads: int = 1,
@@ -25,20 +26,20 @@ def scan(
 ) -> dict[str, int]:
     """Score every candidate on both strands. Return how many were scored and written.
 
+    `regions`, such as `chr1:1001-2000`, keep the scan to the sites that overlap them.
     `progress` is told of each piece's bases. The output may be none of `inputs`, nor the genome.
     """
     least = least_probability(format, threshold)
 
-    def work(piece: Piece) -> tuple[list[bytes], dict[str, int]]:
-        found = score_piece(model, piece)
-        text, rows = FORMATS[format].rows(found, model, least)
-        starts, ends = piece.block.offsets, piece.block.offsets + piece.block.lengths
-        bases = (ends.clip(piece.start, piece.end) - starts.clip(piece.start, piece.end)).sum()
-        return text, {"bases": int(bases), "candidates": len(found.positions), "written": rows}
+    def work(wanted: Wanted) -> tuple[list[bytes], dict[str, int]]:
+        found = wanted.score(model)
+        text, rows = FORMATS[format].rows(found, least)
+        return text, {"bases": wanted.bases, "candidates": len(found.positions), "written": rows}
 
-    counts: Counter[str] = Counter()
-    pieces = (piece for block in read_blocks(genome) for piece in pieces_of(block))
+    counts = Counter(bases=0, candidates=0, written=0)
+    texts = [regions] if isinstance(regions, str) else regions
     with open_output(output, [genome, *inputs]) as file:
+        pieces = read_regions(genome, texts) if texts else whole_genome(genome)
         for text, done in map_in_order(work, pieces, threads):
             file.writelines(text)
             counts.update(done)

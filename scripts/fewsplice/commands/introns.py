@@ -9,7 +9,6 @@ from argparse import ArgumentParser, Namespace
 from tqdm import tqdm
 
 from fewsplice.annotate.introns import write_introns
-from fewsplice.annotate.model import SpliceModel
 from fewsplice.commands.options import (
     add_annotation,
     add_genome,
@@ -17,6 +16,7 @@ from fewsplice.commands.options import (
     add_output,
     add_threads,
 )
+from fewsplice.commands.scan import load_with_warnings
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    model = SpliceModel.load(args.model)
+    model = load_with_warnings(args.model)
     with tqdm(unit=" introns", leave=False, disable=None) as bar:
         counts = write_introns(
             model,
