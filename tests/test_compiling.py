@@ -1,8 +1,10 @@
 """The cache of machine code. Each process here is a job on a shared file system."""
 
+import importlib
 import logging
 import os
-import runpy
+import sys
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +13,12 @@ import pytest
 from fewsplice import compiling
 
 KERNEL = """
-from fewsplice.compiling import compiled
+from fewsplice.compiling import standalone
+from scale import SCALE
 
-@compiled(nogil=True)
+@standalone
 def first(values):
-    return values[0] + {added} * SCALE
+    return int(values[0]) + {added} * SCALE
 """
 
 
@@ -29,12 +32,18 @@ def new_job(tmp_path, monkeypatch):
     monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
     monkeypatch.chdir(tmp_path)
 
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setattr(compiling, "_source_of", lambda module: tmp_path / f"{module}.py")
+
     def start(added=1, scale=1):
-        compiling._digest_of.cache_clear()
-        compiling._announce.cache_clear()
-        compiling._target.cache_clear()
-        (tmp_path / "kernel.py").write_text(KERNEL.format(added=added))
-        return runpy.run_path(tmp_path / "kernel.py", {"SCALE": scale})["first"]
+        for name in ("_digest_of", "_announce", "_target", "_loaded", "_engine"):
+            getattr(compiling, name).cache_clear()
+        for module, text in (("kernel", KERNEL.format(added=added)), ("scale", f"SCALE = {scale}")):
+            (tmp_path / f"{module}.py").write_text(text)
+            sys.modules.pop(module, None)
+        importlib.invalidate_caches()
+        return compiling.Kernels("kernel", constants_from=("scale",)).first
 
     yield start
     compiling._target.cache_clear()
@@ -42,17 +51,20 @@ def new_job(tmp_path, monkeypatch):
 
 def compiles(kernel, values):
     """Calls the kernel, and says whether it had to be compiled."""
+    sys.modules.pop("kernel", None)
     assert kernel(values) == values[0] + 1
-    return bool(kernel.stats.cache_misses)
+    return "kernel" in sys.modules
 
 
 def test_jobs_that_compile_different_signatures_at_once(new_job, monkeypatch):
-    whole, real = np.array([1]), np.array([0.5])
+    whole, real = np.array([1]), np.array([5.0])
     slow, quick, write = new_job(), new_job(), compiling._write
 
     def overtaken(*arguments):
         monkeypatch.setattr(compiling, "_write", write)
-        assert compiles(quick, real)
+        with monkeypatch.context() as another_process:
+            another_process.setattr(compiling, "_LOADING", threading.Lock())
+            assert compiles(quick, real)
         write(*arguments)
 
     monkeypatch.setattr(compiling, "_write", overtaken)
@@ -88,7 +100,7 @@ def test_a_read_only_install_without_a_usable_home(new_job, monkeypatch, tmp_pat
     assert compiles(new_job(), values)
     assert not compiles(new_job(), values)
     private = f"fewsplice-{os.getuid()}"
-    assert {path.name for path in tmp_path.iterdir()} == {"file", "kernel.py", private}
+    assert {path.name for path in tmp_path.iterdir()} == {"file", "kernel.py", "scale.py", private}
 
     Path(private).chmod(0o777)
     assert compiles(new_job(), values)

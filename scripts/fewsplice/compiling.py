@@ -4,7 +4,7 @@ numba's own cache numbers its files in an index, which two jobs can corrupt for 
 file's name is a digest of all that its code depends on, the CPU included, and it is renamed into
 place whole. Jobs that race write equivalent files, so no lock is needed.
 
-The digest covers a kernel's own source file and its constants, so kernels that call one another
+The digest covers the source files that `Kernels` is told of, so kernels that call one another
 belong in one file.
 """
 
@@ -13,6 +13,7 @@ import os
 import pickle
 import sys
 import tempfile
+import threading
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -27,18 +28,9 @@ import numpy as np
 from fewsplice.files import atomic_path
 
 _PACKAGE = Path(__file__).parent
-_UNREAD = ctypes.c_void_p()
-
-
-def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
-    """`numba.njit` with a safe cache, as `@compiled` or `@compiled(nogil=True)`."""
-    if function is None:
-        return partial(compiled, **options)
-    import numba
-
-    dispatcher: Any = numba.njit(**options)(function)
-    dispatcher._cache = _NumbaCache(function, options)
-    return dispatcher
+_C_TYPES = {int: ctypes.c_ssize_t, float: ctypes.c_double}
+_RETURNED = (0, -2)  # numba's codes for a value, and for None
+_LOADING = threading.Lock()
 
 
 def standalone(function: Callable[..., Any]) -> Any:
@@ -53,40 +45,49 @@ class Kernels:
     """Stands for a module of `standalone` kernels, which is imported only to compile them.
 
     Starting numba takes longer than most cells do; loading machine code takes a twentieth of that.
-    A kernel is called with C-contiguous arrays and integers, and writes its results into arrays.
+    A kernel takes C-contiguous arrays, numbers and tuples of those, and may return an integer.
     `constants_from` names the modules whose constants the kernels import.
     """
 
     def __init__(self, module: str, constants_from: tuple[str, ...] = ()) -> None:
         self._modules = module, *constants_from
 
-    def __getattr__(self, name: str) -> Callable[..., None]:
+    def __getattr__(self, name: str) -> Callable[..., int]:
         return partial(_call, self._modules, name)
 
 
-def _call(modules: tuple[str, ...], name: str, *arguments: np.ndarray | int) -> None:
-    # numba's calling convention: where to put a result and an exception, then each array's fields.
-    words = [ctypes.addressof(_UNREAD)] * 2
-    kinds: list[tuple[np.dtype, int] | None] = []
-    for argument in arguments:
-        if isinstance(argument, np.ndarray):
-            if not argument.flags.c_contiguous:
-                raise ValueError(f"{name} needs C-contiguous arrays")
-            words += (0, 0, argument.size, argument.itemsize, argument.ctypes.data)
-            words += argument.shape + argument.strides
-            kinds.append((argument.dtype, argument.ndim))
-        else:
-            words.append(argument)
-            kinds.append(None)
-    _loaded(modules, name, tuple(kinds), len(words))(*words)
+def _call(modules: tuple[str, ...], name: str, *arguments: Any) -> int:
+    # numba's calling convention: where to put a result and an exception, then every field.
+    result, exception = ctypes.c_int64(), ctypes.c_void_p()
+    words: list[int | float] = [ctypes.addressof(result), ctypes.addressof(exception)]
+    kinds = tuple([_flatten(argument, words) for argument in arguments])
+    with _LOADING:
+        kernel = _loaded(modules, name, kinds, tuple(map(type, words)))
+    if kernel(*words) not in _RETURNED:
+        raise RuntimeError(f"the kernel {name} failed")
+    return result.value
+
+
+def _flatten(argument: Any, words: list[int | float]) -> tuple:
+    """Add the argument's fields to `words`, and return its kind."""
+    if isinstance(argument, np.ndarray):
+        if not argument.flags.c_contiguous:
+            raise ValueError("a kernel needs C-contiguous arrays")
+        words += (0, 0, argument.size, argument.itemsize, argument.ctypes.data)
+        words += argument.shape + argument.strides
+        return np.ndarray, argument.dtype, argument.ndim
+    if isinstance(argument, tuple):
+        return type(argument), *[_flatten(member, words) for member in argument]
+    number = float if isinstance(argument, float) else int
+    words.append(number(argument))
+    return (number,)
 
 
 @cache
-def _loaded(modules: tuple[str, ...], name: str, kinds: tuple, words: int) -> Callable[..., int]:
+def _loaded(modules: tuple[str, ...], name: str, kinds: tuple, words: tuple) -> Callable[..., int]:
     import llvmlite.binding as llvm
 
-    sources = [_PACKAGE.joinpath(*m.split(".")[1:]).with_suffix(".py") for m in modules]
-    entry = _entry_name(name, sources, kinds)
+    entry = _entry_name(name, list(map(_source_of, modules)), kinds)
     stored = _read(entry)
     if stored is None:
         _announce()
@@ -95,7 +96,7 @@ def _loaded(modules: tuple[str, ...], name: str, kinds: tuple, words: int) -> Ca
     symbol, object_code = pickle.loads(stored)
     _engine().add_object_file(llvm.ObjectFileRef.from_data(object_code))
     _engine().finalize_object()
-    prototype = ctypes.CFUNCTYPE(ctypes.c_int, *[ctypes.c_ssize_t] * words)
+    prototype = ctypes.CFUNCTYPE(ctypes.c_int, *[_C_TYPES[word] for word in words])
     return prototype(_engine().get_function_address(symbol))
 
 
@@ -110,59 +111,27 @@ def _engine() -> Any:
     return llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
 
 
-def _compile(dispatcher: Any, kinds: tuple) -> bytes:
+def _numba_type(kind: tuple) -> Any:
     import numba
 
-    signature = tuple(
-        numba.types.Array(numba.from_dtype(kind[0]), kind[1], "C") if kind else numba.intp
-        for kind in kinds
-    )
+    container, *details = kind
+    if container is np.ndarray:
+        return numba.types.Array(numba.from_dtype(details[0]), details[1], "C")
+    if issubclass(container, tuple):
+        return numba.types.BaseTuple.from_types(list(map(_numba_type, details)), container)
+    return numba.float64 if container is float else numba.intp
+
+
+def _compile(dispatcher: Any, kinds: tuple) -> bytes:
+    signature = tuple(map(_numba_type, kinds))
     dispatcher.compile(signature)
     result = dispatcher.overloads[signature]
     _, _, (object_code, _) = result.library.serialize_using_object_code()
     return pickle.dumps((result.fndesc.llvm_func_name, object_code))
 
 
-class _NumbaCache:
-    """What a numba dispatcher asks of its cache."""
-
-    cache_path = None
-
-    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
-        self.function = function
-        self.options = options
-        self.source = Path(function.__code__.co_filename)
-        _digest_of(self.source)  # now, for the file may be edited before the first call
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        from numba.core.compiler import CompileResult
-
-        context.refresh()
-        if stored := _read(self._entry(signature)):
-            return CompileResult._rebuild(context, *pickle.loads(stored))
-        _announce()
-        return None
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        from numba.core.serialize import dumps
-
-        if not result.library.has_dynamic_globals:  # addresses that hold in this process only
-            _write(self._entry(signature), dumps(result._reduce()))
-
-    def _entry(self, signature: Any) -> str:
-        import numba
-        from numba.core.serialize import dumps
-
-        function = self.function
-        enclosed = dumps([cell.cell_contents for cell in function.__closure__ or ()])
-        constants = {
-            name: dumps(value)
-            for name, value in function.__globals__.items()
-            if name.isupper() and isinstance(value, int | float | tuple | np.generic | np.ndarray)
-        }
-        place = function.__module__, function.__code__.co_firstlineno
-        variant = signature, self.options, place, enclosed, constants, numba.__version__
-        return _entry_name(function.__name__, [self.source], variant)
+def _source_of(module: str) -> Path:
+    return _PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
 
 
 def _entry_name(name: str, sources: list[Path], variant: Any) -> str:

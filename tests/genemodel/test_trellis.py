@@ -7,7 +7,7 @@ from fewsplice.dna import SITE_KINDS, UNKNOWN, WIDTH, decode, encode
 from fewsplice.genemodel.sites import scoring
 from fewsplice.genemodel.sites.layout import ANCHOR_COLUMN
 from fewsplice.genemodel.sites.scoring import expected_counts, score_windows
-from fewsplice.genemodel.sites.trellis import GAP, Tables
+from fewsplice.genemodel.sites.tables import GAP, Tables
 from fewsplice.genemodel.stretches import Stretches
 from fewsplice.learners.logodds import probability
 from oracles.gene_model import posterior, total_weight

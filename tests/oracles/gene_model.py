@@ -4,7 +4,7 @@ import re
 
 from fewsplice.dna import BASES
 from fewsplice.genemodel.sites.layout import MATCHES, SIGNALS
-from fewsplice.genemodel.sites.trellis import GAP
+from fewsplice.genemodel.sites.tables import GAP
 
 
 def word_at(text, end, longest):

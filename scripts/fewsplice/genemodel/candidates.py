@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewsplice.compiling import compiled
-from fewsplice.dna import SITE_KINDS, SITE_TYPES, UNKNOWN, Codes, encode
+from fewsplice.compiling import Kernels
+from fewsplice.dna import SITE_KINDS, SITE_TYPES, UNKNOWN, encode
 from fewsplice.genemodel.stretches import Stretches
 
+KERNELS = Kernels("fewsplice.genemodel.kernels", constants_from=("fewsplice.dna",))
 KIND_OF_TYPE = np.array([SITE_KINDS.index(site.kind) for site in SITE_TYPES.values()], np.int8)
 
 
@@ -31,15 +32,5 @@ def find_sites(
         if name in names:
             type_of_pair[*encode(site.dinucleotide.encode())] = number
     positions, types = np.empty(len(strand.codes), np.int64), np.empty(len(strand.codes), np.int8)
-    found = _find(strand.codes, type_of_pair, positions, types)
+    found = KERNELS.find_pairs(strand.codes, type_of_pair, positions, types)
     return positions[:found], types[:found]
-
-
-@compiled(nogil=True)
-def _find(codes: Codes, type_of_pair: np.ndarray, positions: np.ndarray, types: np.ndarray) -> int:
-    found = 0
-    for at in range(len(codes) - 1):
-        # Writing first and counting afterwards leaves no branch to mispredict.
-        positions[found], types[found] = at, type_of_pair[codes[at], codes[at + 1]]
-        found += types[found] >= 0
-    return found

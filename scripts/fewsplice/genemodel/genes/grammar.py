@@ -62,6 +62,12 @@ INTRONS = np.array([GAP[f"intron {phase}"] for phase in range(3)])
 LENGTHS_OF_GAP = np.array([list(GAP_LENGTHS).index(name) for name in GAPS.values()])
 
 
+# What a link begins or ends with, where that is not a numbered site.
+CODON, EDGE, NO_SITE = -1, -2, -3
+# The gap before a stretch's first link and after its last.
+OUTSIDE = -1
+
+
 class SiteLink(NamedTuple):
     kind: str
     before: str

@@ -4,30 +4,23 @@ from typing import Any
 
 import numpy as np
 
-from fewsplice.compiling import compiled
+from fewsplice.compiling import standalone
 from fewsplice.dna import UNKNOWN, Codes
-
-# What an exon begins or ends with, where it is not a numbered site.
-CODON, EDGE = -1, -2
-# The gap before a stretch's first link and after its last.
-OUTSIDE = -1
+from fewsplice.genemodel.genes.grammar import CODON, EDGE, OUTSIDE
 
 ATG = 0b001110
-MOST_OPEN = 24  # beginnings that one frame keeps; bounds the work in a repeat with no stop codon
 OUTCLASSED = 14.0  # an exon's beginning this far behind the best is dropped
 UNSEEN = 24.0  # a term this far behind the largest does not change a sum
 
-_compiled = compiled(nogil=True, error_model="numpy")
 
-
-@_compiled
+@standalone
 def _next_word(word: int, base: int, words: int) -> int:
     """A word is its bases' digits after a leading 1. It is shorter after an unknown base."""
     word = word << 2 | base if base < UNKNOWN else 1
     return min(word, word & words - 1 | words)
 
 
-@_compiled
+@standalone
 def _motif_score(codes: Codes, first: int, motif: np.ndarray) -> float:
     word, score = 1, 0.0
     for at in range(-2, len(motif)):
@@ -37,15 +30,13 @@ def _motif_score(codes: Codes, first: int, motif: np.ndarray) -> float:
     return score
 
 
-@_compiled
-def motif_scores(codes: Codes, firsts: np.ndarray, motif: np.ndarray) -> np.ndarray:
-    scores = np.empty(len(firsts))
+@standalone
+def motif_scores(codes: Codes, firsts: np.ndarray, motif: np.ndarray, scores: np.ndarray) -> None:
     for i in range(len(firsts)):
         scores[i] = _motif_score(codes, firsts[i], motif)
-    return scores
 
 
-@_compiled
+@standalone
 def count_words(
     codes: Codes, spans: np.ndarray, weights: np.ndarray, rows: np.ndarray, counts: np.ndarray
 ) -> None:
@@ -59,7 +50,7 @@ def count_words(
                 row = row + 1 if row + 1 < len(counts) else 0
 
 
-@_compiled
+@standalone
 def _open(opened: np.ndarray, count: int, place: int, opener: int, weight: float) -> int:
     """Add a beginning to a frame's list, or let it replace the weakest. Return their number."""
     best, slot = weight, 0
@@ -69,13 +60,13 @@ def _open(opened: np.ndarray, count: int, place: int, opener: int, weight: float
             slot = i
     if weight < best - OUTCLASSED:
         return count
-    if count == 0 or (count < MOST_OPEN and opened[slot, 2] >= best - OUTCLASSED):
+    if count == 0 or (count < len(opened) and opened[slot, 2] >= best - OUTCLASSED):
         slot, count = count, count + 1
     opened[slot, 0], opened[slot, 1], opened[slot, 2] = place, opener, weight
     return count
 
 
-@_compiled
+@standalone
 def find_exons(
     codes: Codes,
     bounds: np.ndarray,
@@ -91,15 +82,19 @@ def find_exons(
     least: float,
     exons: np.ndarray,
     weights: np.ndarray,
+    opened: np.ndarray,
+    counts: np.ndarray,
+    coding: np.ndarray,
 ) -> int:
     """List every open reading frame between two signals that weighs at least `least`.
 
     Sites are sorted places, ending with one past every stretch, and their weights. An exon is its
     start, end, frame (where its codons start, modulo 3), opener and closer. Return how many there
     are, which may be more than the arrays took.
+
+    The last three arrays are working space for each frame: its open beginnings (place, opener,
+    weight), their number, and its coding weight from the stretch's start.
     """
-    opened, counts = np.empty((3, MOST_OPEN, 3)), np.zeros(3, np.int64)
-    coding = np.zeros(3)  # each frame's weight from the stretch's start
     found = acceptor = donor = 0
 
     def close(found: int, place: int, frame: int, closer: int, weight: float) -> int:
@@ -152,7 +147,7 @@ def find_exons(
     return found
 
 
-@_compiled
+@standalone
 def _drop_up_to(opened: np.ndarray, count: int, place: int) -> int:
     kept = 0
     for i in range(count):
@@ -163,13 +158,13 @@ def _drop_up_to(opened: np.ndarray, count: int, place: int) -> int:
     return kept
 
 
-@_compiled
+@standalone
 def _log_sum(one: float, other: float) -> float:
     high, low = max(one, other), min(one, other)
     return high + np.log1p(np.exp(low - high)) if low > high - UNSEEN else high
 
 
-@_compiled
+@standalone
 def arrivals(
     links: Any,
     by_start: np.ndarray,
@@ -178,27 +173,24 @@ def arrivals(
     tail_scales: np.ndarray,
     onward: np.ndarray,
     counts: np.ndarray,
-) -> np.ndarray:
-    """The log weight of all the paths that reach each link.
+    space: Any,
+    arrived: np.ndarray,
+) -> None:
+    """Find the log weight of all the paths that have `arrived` at each link.
 
     `links` are their starts, ends, gaps before, gaps after and weights. A gap's recent beginnings
     wait in a ring, to be weighed by length; older ones merge into its tails. Given `onward`, the
     log share of the paths from each link on, add each gap's expected lengths to `counts`.
     """
     starts, ends, before, after, weights = links
-    gaps, tails = len(lengths), len(tail_scales)
+    places, waiting, oldest, newest, merged, terms, columns = space
+    tails, last_slot = len(tail_scales), places.shape[1] - 1
     near = lengths.shape[1] - tails
-    ring = 2 * near
-    places, waiting = np.empty((gaps, ring), np.int64), np.empty((gaps, ring))
-    oldest, newest = np.zeros(gaps, np.int64), np.zeros(gaps, np.int64)
-    merged = np.full((gaps, tails), -np.inf)
-    terms, columns = np.empty(ring), np.empty(ring, np.int64)
-    arrived = np.zeros(len(starts))
     origin = ended = 0
 
     def age(gap: int, place: int) -> None:
-        while oldest[gap] < newest[gap] and places[gap, oldest[gap] % ring] <= place - near:
-            slot = oldest[gap] % ring
+        while oldest[gap] < newest[gap] and places[gap, oldest[gap] & last_slot] <= place - near:
+            slot = oldest[gap] & last_slot
             for tail in range(tails):
                 head_start = (places[gap, slot] + near - origin) / tail_scales[tail]
                 merged[gap, tail] = _log_sum(merged[gap, tail], waiting[gap, slot] + head_start)
@@ -213,15 +205,16 @@ def arrivals(
             if begun == OUTSIDE:
                 continue
             age(begun, ends[done])
-            slot = (newest[begun] - 1) % ring
+            slot = newest[begun] - 1 & last_slot
             if oldest[begun] < newest[begun] and places[begun, slot] == ends[done]:
                 waiting[begun, slot] = _log_sum(waiting[begun, slot], weight)
             else:
-                slot = newest[begun] % ring
+                slot = newest[begun] & last_slot
                 places[begun, slot], waiting[begun, slot] = ends[done], weight
                 newest[begun] += 1
         if gap == OUTSIDE:
-            oldest[:], newest[:], merged[:], origin = 0, 0, -np.inf, place
+            oldest[:], newest[:], merged[:] = 0, 0, -np.inf
+            origin, arrived[link] = place, 0
             continue
 
         age(gap, place)
@@ -230,8 +223,8 @@ def arrivals(
             terms[tail] = merged[gap, tail] - (place - origin) / tail_scales[tail]
         count = tails
         for entry in range(oldest[gap], newest[gap]):
-            columns[count] = place - places[gap, entry % ring]
-            terms[count] = waiting[gap, entry % ring]
+            columns[count] = place - places[gap, entry & last_slot]
+            terms[count] = waiting[gap, entry & last_slot]
             count += 1
         best, total = -1e30, 1e-30
         for i in range(count):
@@ -244,4 +237,3 @@ def arrivals(
         if len(onward) and arrived[link] + onward[link] > -OUTCLASSED:
             for i in range(count):
                 counts[gap, columns[i]] += np.exp(terms[i] + onward[link])
-    return arrived

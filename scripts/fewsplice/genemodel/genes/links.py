@@ -4,22 +4,28 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fewsplice.compiling import Kernels
 from fewsplice.dna import SITE_KINDS
 from fewsplice.genemodel.candidates import Sites
 from fewsplice.genemodel.genes import grammar
 from fewsplice.genemodel.genes.grammar import (
+    CODON,
+    EDGE,
     GAP,
     INTERGENIC,
     INTRONS,
     LEADER,
     MOTIFS,
+    NO_SITE,
     TRAILER,
 )
-from fewsplice.genemodel.genes.kernels import CODON, EDGE, find_exons, motif_scores
 from fewsplice.genemodel.genes.model import GeneStructure
 from fewsplice.genemodel.stretches import Stretches
 
-NO_SITE = -3
+KERNELS = Kernels(
+    "fewsplice.genemodel.genes.kernels", constants_from=("fewsplice.genemodel.genes.grammar",)
+)
+MOST_OPEN = 24  # beginnings that a frame keeps, which bounds the work in a repeat with no stop
 # The log weight of a gene that the end of a stretch cuts in an exon, and in a gap.
 CUT_EXON, CUT_GAP = 4.0, 5.0
 
@@ -67,7 +73,8 @@ def _cuts(genes: GeneStructure, strand: Stretches, sites: Sites, kind: str) -> _
     rows = np.flatnonzero((sites.log_odds > trust.least_site) & sites.are(kind))
     places = sites.positions[rows] + 2 * (kind == "acceptor")
     ratios = sites.log_odds[rows] - np.log(genes.site_rate)
-    motifs = motif_scores(strand.codes, places + MOTIFS[kind].start, genes.logs.motifs[kind])
+    motifs = np.empty(len(rows))
+    KERNELS.motif_scores(strand.codes, places + MOTIFS[kind].start, genes.logs.motifs[kind], motifs)
     return _Cuts(
         rows,
         places,
@@ -84,7 +91,7 @@ def _exons(genes: GeneStructure, strand: Stretches, cuts: dict[str, _Cuts]) -> l
     while found > room:
         room = found
         exons, weights = np.empty((room, 5), np.int64), np.empty(room)
-        found = find_exons(
+        found = KERNELS.find_exons(
             strand.codes,
             strand.bounds,
             (np.append(acceptors.places, len(strand.codes)), acceptors.coding_weights),
@@ -93,12 +100,15 @@ def _exons(genes: GeneStructure, strand: Stretches, cuts: dict[str, _Cuts]) -> l
             genes.stops,
             genes.evidence.start * genes.logs.motifs["start"],
             MOTIFS["start"].start,
-            genes.evidence.stop_bias,
+            float(genes.evidence.stop_bias),
             CUT_EXON,
             genes.logs.exon_lengths,
-            genes.evidence.least_exon,
+            float(genes.evidence.least_exon),
             exons,
             weights,
+            np.empty((3, MOST_OPEN, 3)),
+            np.empty(3, np.int64),
+            np.empty(3),
         )
     start, end, frame, opener, closer = exons[:found].T
     before = np.where(opener < 0, INTERGENIC, INTRONS[(start - frame) % 3])

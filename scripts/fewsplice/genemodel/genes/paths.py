@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fewsplice.genemodel.candidates import Sites
-from fewsplice.genemodel.genes.grammar import GAPS, INTERGENIC, TAIL_SCALES
-from fewsplice.genemodel.genes.kernels import OUTSIDE, arrivals
-from fewsplice.genemodel.genes.links import Links, find_links
+from fewsplice.genemodel.genes.grammar import GAPS, INTERGENIC, NEAR, OUTSIDE, TAIL_SCALES
+from fewsplice.genemodel.genes.links import KERNELS, Links, find_links
 from fewsplice.genemodel.genes.model import GeneStructure
 from fewsplice.genemodel.stretches import Stretches
 
@@ -48,10 +47,26 @@ def weigh_paths(
     counts, unasked = np.zeros_like(lengths), np.empty(0)
     by_start, by_end = np.argsort(starts, kind="stable"), np.argsort(ends, kind="stable")
     mirrored = (-ends, -starts, after, before, weights), by_end[::-1].copy(), by_start[::-1].copy()
-    departed = arrivals(*mirrored, lengths, TAIL_SCALES, unasked, counts)
+    departed = _arrivals(*mirrored, lengths, unasked, counts)
     totals = departed[-2 * len(firsts) : -len(firsts)]
     onward = weights + departed - totals[np.searchsorted(firsts - 1, starts, side="right") - 1]
     forward = (starts, ends, before, after, weights), by_start, by_end
-    arrived = arrivals(*forward, lengths, TAIL_SCALES, onward if counting else unasked, counts)
+    arrived = _arrivals(*forward, lengths, onward if counting else unasked, counts)
     posteriors = np.split(np.exp(arrived + onward), np.cumsum([len(plus.end), len(minus.end)]))
     return Paths(posteriors[:2], counts[: len(GAPS)] + counts[len(GAPS) :], float(totals.sum()))
+
+
+def _arrivals(
+    links: tuple[np.ndarray, ...],
+    by_start: np.ndarray,
+    by_end: np.ndarray,
+    lengths: np.ndarray,
+    onward: np.ndarray,
+    counts: np.ndarray,
+) -> np.ndarray:
+    gaps, ring = len(lengths), 2 << NEAR.bit_length()
+    rings = np.empty((gaps, ring), np.int64), np.empty((gaps, ring)), *np.zeros((2, gaps), np.int64)
+    space = *rings, np.empty((gaps, len(TAIL_SCALES))), np.empty(ring), np.empty(ring, np.int64)
+    arrived = np.empty(len(by_start))
+    KERNELS.arrivals(links, by_start, by_end, lengths, TAIL_SCALES, onward, counts, space, arrived)
+    return arrived

@@ -9,14 +9,15 @@ from fewsplice.dna import SITE_KINDS, UNKNOWN
 from fewsplice.genemodel.candidates import Sites
 from fewsplice.genemodel.genes import grammar, lengths
 from fewsplice.genemodel.genes.grammar import (
+    CODON,
     CONTENT_WORDS,
+    EDGE,
     GAP,
     GAPS,
     MOTIFS,
     NEAR,
 )
-from fewsplice.genemodel.genes.kernels import CODON, EDGE, count_words
-from fewsplice.genemodel.genes.links import Links, site_posteriors
+from fewsplice.genemodel.genes.links import KERNELS, Links, site_posteriors
 from fewsplice.genemodel.genes.model import GeneStructure
 from fewsplice.genemodel.genes.paths import gene_pass
 from fewsplice.genemodel.settings import Settings
@@ -38,7 +39,7 @@ def first_guess(
     expected_sites = 1.0
     for strand, own in zip(stretches.strands, sites, strict=True):
         ones = np.ones(len(strand.bounds))
-        count_words(strand.codes, strand.bounds, ones, np.zeros(len(ones), np.int64), words)
+        KERNELS.count_words(strand.codes, strand.bounds, ones, np.zeros(len(ones), np.int64), words)
         chances = probability(own.log_odds)
         motif_counts += _motif_counts(strand, _site_cuts(own, chances))
         expected_sites += chances.sum() / len(SITE_KINDS)
@@ -140,7 +141,7 @@ def _count_codons(
     exons = links.rows(links.frame >= 0)
     spans = np.column_stack([exons.start, exons.end - 3 * (exons.closer == CODON)])
     in_codon = (exons.start - exons.frame) % 3
-    count_words(strand.codes, spans, posteriors[links.frame >= 0], in_codon, words)
+    KERNELS.count_words(strand.codes, spans, posteriors[links.frame >= 0], in_codon, words)
 
 
 def _site_cuts(sites: Sites, chances: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
@@ -159,7 +160,9 @@ def _motif_counts(strand: Stretches, cuts: dict[str, tuple[np.ndarray, np.ndarra
         if name in cuts:
             places, weights = cuts[name]
             spans = places[:, None] + [span.start, span.stop]
-            count_words(strand.codes, spans, weights, np.zeros(len(places), np.int64), counts)
+            KERNELS.count_words(
+                strand.codes, spans, weights, np.zeros(len(places), np.int64), counts
+            )
         tables.append(counts[:, MOTIF_WORDS:])
     return np.vstack(tables)
 

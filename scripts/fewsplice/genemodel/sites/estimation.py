@@ -8,7 +8,7 @@ from fewsplice.genemodel.settings import Settings
 from fewsplice.genemodel.sites import layout
 from fewsplice.genemodel.sites.layout import CHAIN_WORDS, CODING, MOTIF_WORDS, NONCODING
 from fewsplice.genemodel.sites.model import SiteModel
-from fewsplice.genemodel.sites.trellis import Tables
+from fewsplice.genemodel.sites.tables import Tables
 from fewsplice.genemodel.smoothing import conditional, refine, shares
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from fewsplice.errors import InputError
 from fewsplice.genemodel.sites.layout import CHAIN_WORDS, GEOMETRY, MOTIF_WORDS, SIGNALS, STATES
-from fewsplice.genemodel.sites.trellis import Tables
+from fewsplice.genemodel.sites.tables import Tables
 from fewsplice.genemodel.smoothing import with_shorter_words
 from fewsplice.genemodel.storage import checked_tables
 

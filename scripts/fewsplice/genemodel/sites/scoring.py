@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from fewsplice.compiling import Kernels
 from fewsplice.dna import DINUCLEOTIDE, SITE_COLUMN, WIDTH, Codes, encode
 from fewsplice.genemodel.sites.layout import ANCHOR_COLUMN, GEOMETRY, STATES
 from fewsplice.genemodel.sites.model import SiteModel
-from fewsplice.genemodel.sites.trellis import GAP, LANES, Tables, forward_backward, new_trellis
+from fewsplice.genemodel.sites.tables import GAP, LANES, Tables, new_trellis
 from fewsplice.genemodel.stretches import Stretches
 
 # A contig is scored in blocks, each with context on both sides. The first begins WIDTH before it.
@@ -14,6 +15,10 @@ CONTEXT = 1024
 # Single precision cannot tell posteriors apart beyond these, so log-odds level off there.
 LEAST_TRUE, LEAST_DECOY = 1e-20, 1e-4
 
+_KERNELS = Kernels(
+    "fewsplice.genemodel.sites.trellis",
+    constants_from=("fewsplice.genemodel.sites.layout", "fewsplice.genemodel.sites.tables"),
+)
 _NO_PLACES = np.empty(0, np.int64)
 
 
@@ -74,12 +79,12 @@ def _run(
     tables = _in_lanes(model.tables)
     counts = Tables(*(np.zeros_like(table) for table in tables))
     posteriors = np.empty(len(places), np.float32)
-    forward_backward(
+    _KERNELS.forward_backward(
         tables,
         tables.step.T.copy(),
         GEOMETRY,
         new_trellis((rows[:, 1] - rows[:, 0]).max(initial=0) + 2 * margin, GEOMETRY),
-        np.require(codes, np.uint8, ["C", "W", "E"]),  # any other kind of array compiles again
+        codes,
         rows,
         margin,
         anchor,

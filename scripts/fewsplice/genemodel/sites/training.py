@@ -12,7 +12,7 @@ from fewsplice.genemodel.sites.layout import ANCHOR_COLUMN, CHAIN_WORDS, REPEAT
 from fewsplice.genemodel.sites.model import SiteModel
 from fewsplice.genemodel.sites.priors import count_words, prior_model
 from fewsplice.genemodel.sites.scoring import expected_counts
-from fewsplice.genemodel.sites.trellis import Tables
+from fewsplice.genemodel.sites.tables import Tables
 
 # A label multiplies the odds of its site by this much, or by 0.
 CERTAIN = 1e9

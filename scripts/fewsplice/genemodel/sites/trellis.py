@@ -6,7 +6,7 @@ Emissions are ratios to a uniform base, so an unknown base has the ratio 1 every
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -14,53 +14,12 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-from fewsplice.compiling import compiled
+from fewsplice.compiling import standalone
 from fewsplice.dna import UNKNOWN
-from fewsplice.genemodel.sites.layout import CHAIN_WORDS, MOTIF_WORDS, STATES, Geometry
+from fewsplice.genemodel.sites.layout import CHAIN_WORDS, MOTIF_WORDS, Geometry
+from fewsplice.genemodel.sites.tables import GAP, LANES, Tables, Trellis
 
-# Tables are padded with states that nothing reaches, up to a power of two.
-LANES = 1 << (len(STATES) - 1).bit_length()
 RESCALE_EVERY = 4
-GAP = 16  # after this many unknown bases in a row, the model starts afresh
-
-
-class Tables(NamedTuple):
-    """A model's weights, or the expected number of times that each is used.
-
-    A word of bases is indexed by its base-4 digits after a leading 1, which lets one table hold
-    the shorter words that follow an unknown base or the start of a sequence.
-    """
-
-    start: np.ndarray  # 1 x state
-    step: np.ndarray  # state x next state
-    chains: np.ndarray  # word x state
-    leave: np.ndarray  # signal x the state before it
-    land: np.ndarray  # signal x the state after it
-    motifs: np.ndarray  # position in a signal x word
-
-
-class Trellis(NamedTuple):
-    """Working space for one sequence. Row t of `forward` and `backward` lies before base t."""
-
-    words: np.ndarray  # the word that ends with each base; 0 inside a gap
-    short_words: np.ndarray
-    anchored: np.ndarray  # a bit for each signal that this base can anchor
-    ending: np.ndarray  # a bit for each signal that can end just before this base
-    scale: np.ndarray
-    forward: np.ndarray
-    stepped: np.ndarray  # the part of `forward` that arrived by a step
-    backward: np.ndarray
-    jump: np.ndarray  # anchor x signal: the signal's weight, and then its posterior probability
-
-
-def new_trellis(length: int, geometry: Geometry) -> Trellis:
-    size = length + int(max(geometry.stop))
-    words, short_words = np.empty((2, size), np.uint16)
-    anchored, ending = np.empty((2, size), geometry.anchored.dtype)
-    forward, stepped, backward = np.empty((3, size, LANES), np.float32)
-    scale, jump = np.empty(size, np.float32), np.empty((size, len(geometry.stop)), np.float32)
-    return Trellis(words, short_words, anchored, ending, scale, forward, stepped, backward, jump)
-
 
 # A row of states is held as one SIMD value: numba leaves loops this short scalar, 4 times slower.
 
@@ -175,22 +134,18 @@ def _trailing_zeros(typing: Any, bits: Any) -> _Lowered:
     return bits(bits), lower
 
 
-# None of these allocates, so they can do without numba's reference counting, which is slow.
-_compiled = compiled(nogil=True, error_model="numpy", _nrt=False)
-
-
-@_compiled
+@standalone
 def _add(table: np.ndarray, index: int, row: Any) -> None:
     _put(table, index, _plus(_row(table, index), row))
 
 
-@_compiled
+@standalone
 def _take_lowest(bits: int) -> tuple[int, int]:
     """The place of the lowest set bit, and the bits without it."""
     return _trailing_zeros(bits), bits & bits - 1
 
 
-@_compiled
+@standalone
 def _shortened(space: Trellis, size: int) -> Trellis:
     return Trellis(
         space.words[:size],
@@ -205,7 +160,7 @@ def _shortened(space: Trellis, size: int) -> Trellis:
     )
 
 
-@_compiled
+@standalone
 def _read(codes: np.ndarray, margin: int, geometry: Geometry, trellis: Trellis) -> None:
     """Find the words and the anchors. Unknown bases lie around, for signals that overhang."""
     word, unknown_run = 1, 0
@@ -228,7 +183,7 @@ def _read(codes: np.ndarray, margin: int, geometry: Geometry, trellis: Trellis) 
             ending[t] |= anchored[t] & 1 << signal
 
 
-@_compiled
+@standalone
 def _forward(model: Tables, geometry: Geometry, trellis: Trellis, site: int, odds: float) -> None:
     """Weigh the paths up to each base, with any signal at `site` made `odds` times as likely."""
     here = _row(model.start, 0)
@@ -257,7 +212,7 @@ def _forward(model: Tables, geometry: Geometry, trellis: Trellis, site: int, odd
         _put(trellis.forward, t, here)
 
 
-@_compiled
+@standalone
 def _backward(model: Tables, step_back: np.ndarray, geometry: Geometry, trellis: Trellis) -> None:
     """Weigh the paths from each base on, scaled so that forward x backward is a probability."""
     last = len(trellis.words) - 1
@@ -283,7 +238,7 @@ def _backward(model: Tables, step_back: np.ndarray, geometry: Geometry, trellis:
         _put(trellis.backward, t - 1, here)
 
 
-@_compiled
+@standalone
 def _count(model: Tables, geometry: Geometry, trellis: Trellis, counts: Tables) -> None:
     """Add one sequence's expected counts. Those of `step` still lack the factor `model.step`."""
     forward, backward = trellis.forward, trellis.backward
@@ -311,7 +266,7 @@ def _count(model: Tables, geometry: Geometry, trellis: Trellis, counts: Tables) 
                 _add(counts.land, signal, _times(landed, mass / _total(landed)))
 
 
-@_compiled
+@standalone
 def forward_backward(
     model: Tables,
     step_back: np.ndarray,
@@ -322,7 +277,7 @@ def forward_backward(
     margin: int,
     site: int,
     odds: np.ndarray,
-    counting: bool,
+    counting: int,
     counts: Tables,
     places: np.ndarray,
     posteriors: np.ndarray,
