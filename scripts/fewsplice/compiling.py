@@ -28,7 +28,7 @@ import numpy as np
 from fewsplice.files import atomic_path
 
 _PACKAGE = Path(__file__).parent
-_C_TYPES = {int: ctypes.c_ssize_t, float: ctypes.c_double}
+_C_TYPES: dict[type, Any] = {int: ctypes.c_ssize_t, float: ctypes.c_double}
 _RETURNED = (0, -2)  # numba's codes for a value, and for None
 _LOADING = threading.Lock()
 

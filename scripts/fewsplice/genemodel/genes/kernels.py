@@ -124,6 +124,9 @@ def find_exons(
                 found = close(found, place, frame, CODON, stop_weight)
                 if stops[codon] > 1:
                     counts[frame] = _drop_up_to(opened[frame], counts[frame], place - 3)
+            if codon == ATG:
+                weight = _motif_score(codes, place - 3 + start_offset, start_motif) - coding[frame]
+                counts[frame] = _open(opened[frame], counts[frame], place - 3, CODON, weight)
             while donors[0][donor] <= place:
                 for each in range(3):
                     found = close(found, place, each, donor, donors[1][donor])
@@ -133,9 +136,6 @@ def find_exons(
                     weight = acceptors[1][acceptor] - coding[each]
                     counts[each] = _open(opened[each], counts[each], place, acceptor, weight)
                 acceptor += 1
-            if codon == ATG:
-                weight = _motif_score(codes, place - 3 + start_offset, start_motif) - coding[frame]
-                counts[frame] = _open(opened[frame], counts[frame], place - 3, CODON, weight)
             word = _next_word(word, codes[place], len(content) // 2)
             following = frame + 1 if frame < 2 else 0
             coding[frame] += content[word, 0]
