@@ -25,7 +25,7 @@ def run_first_fold(checkout: Path, config: dict) -> tuple[Usage, dict[Cell, dict
         run = [*FEWSPLICE, "run", "--configfile", "grid.json", "--cores", "1"]
         listing = subprocess.check_output([*run, "--summary"], text=True, **options)
         cells = re.findall(r"^work/ensemble_cell/\S+json", listing, re.MULTILINE)
-        first_fold = [cell for cell in cells if Path(cell).name.startswith("0.")]
+        first_fold = [cell for cell in cells if re.search(r"[/.]0\.[A-Z]+\.\w+\.json", cell)]
         # Untimed: a cell of another fold reads the genome and compiles what has to be.
         warm_up = next(cell for cell in cells if cell not in first_fold and ".CTEOD." in cell)
         time_command([*run, warm_up], **options)
