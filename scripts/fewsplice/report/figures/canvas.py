@@ -72,7 +72,10 @@ _SETTINGS: dict[Any, Any] = {
 
 @dataclass(frozen=True)
 class Picture:
-    """A finished figure. `name` is its files' stem. They leave the title to the caption."""
+    """A finished figure. `name` is its files' stem. They leave the title to the caption.
+
+    With no name it is only for a page, which needs only the SVG.
+    """
 
     name: str
     title: str
@@ -169,7 +172,7 @@ def finish(figure: Figure, name: str, title: str, caption: str) -> Picture:
     # Laid out once: a figure with a layout engine is drawn twice for each file.
     ConstrainedLayoutEngine().execute(figure)
     files = {}
-    for suffix in metadata:
+    for suffix in metadata if name else ["svg"]:
         content = io.BytesIO()
         figure.savefig(content, format=suffix, dpi=200, metadata=metadata[suffix])
         files[suffix] = content.getvalue()

@@ -33,14 +33,11 @@ def _unit_letter(base: str) -> Path:
     return outline.transformed(BboxTransformFrom(outline.get_extents()))
 
 
-def _draw(axes: Axes, dataset: Record) -> None:
-    site = dataset["site"]
-    before, after = _SHOWN[site]
-    frequencies = np.array(dataset["base_frequencies"]["true_sites"])
+def draw_logo(axes: Axes, frequencies: np.ndarray, before: int) -> None:
+    """`frequencies` has a row for each position, of which `before` precede the junction."""
+    after = len(frequencies) - before
     letters, colours = [], []
-    for offset, heights in enumerate(
-        letter_heights(frequencies[_JUNCTION[site] - before : _JUNCTION[site] + after]), -before
-    ):
+    for offset, heights in enumerate(letter_heights(frequencies), -before):
         order = np.argsort(heights)
         for code, top in zip(order, np.cumsum(heights[order]), strict=True):
             place = (
@@ -61,7 +58,9 @@ def _draw(axes: Axes, dataset: Record) -> None:
 def logos(datasets: dict[str, Record]) -> Picture:
     figure, all_axes = panel_grid(len(datasets), 1, 1.1, 0.25)
     for axes, (name, dataset) in zip(all_axes, datasets.items(), strict=True):
-        _draw(axes, dataset)
+        junction, (before, after) = _JUNCTION[dataset["site"]], _SHOWN[dataset["site"]]
+        frequencies = np.array(dataset["base_frequencies"]["true_sites"])
+        draw_logo(axes, frequencies[junction - before : junction + after], before)
         sites = f"{dataset['true_sites']:,} {dataset['site']}s"
         axes.set_title(f"{species(name)}: {sites}", loc="left")
     sides = "intron | exon" if dataset["site"] == "acceptor" else "exon | intron"
