@@ -20,6 +20,7 @@ COMMANDS = {
     "scan": "score every AG and GT of a genome",
     "introns": "score the introns of an annotation or a junction file",
     "evaluate": "measure a model against an annotation",
+    "inspect": "show where a model came from, what it learnt, and how far to trust it",
 }
 
 
