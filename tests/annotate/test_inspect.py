@@ -70,7 +70,7 @@ def test_the_text_gives_the_origin_the_summary_and_the_true_median_intron(organi
     assert "genome: genome.fa (" in text and "annotation: few.gff3 (" in text
     assert all(line in text for line in summary(organism.model))
     introns = read_annotation(organism.annotation).files[0].introns
-    median = int(re.search(r"introns: median (\d+)", text)[1])
+    median = int(re.search(r"introns in the CDS: median (\d+)", text)[1])
     assert median == pytest.approx(np.median(introns["end"] - introns["start"]), rel=0.15)
 
 

@@ -23,7 +23,7 @@ def describe(model: SpliceModel) -> Iterator[str]:
     if genes := model.gene_model.genes:
         for name, chances in length_chances(genes).items():
             low, median, high = (length_at(chances, share) for share in (0.1, 0.5, 0.9))
-            yield f"  {name}: median {median:,} bases; 80% have {low:,} to {high:,}"
+            yield f"  {name} in the CDS: median {median:,} bases; 80% have {low:,} to {high:,}"
     else:
         yield "  no lengths or start codon, as it has no model of whole genes"
     for name, motif in motifs(model.gene_model).items():
