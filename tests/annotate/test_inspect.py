@@ -76,10 +76,10 @@ def test_the_text_gives_the_origin_the_summary_and_the_true_median_intron(organi
 
 def test_every_source_is_shown_with_whatever_its_origin_holds(organism):
     oldest = {"genome": [{"name": "x.fa"}, {"name": "y.fa"}], "network": {"layers": 4}}
-    source = {"annotation": {"name": "old.gff3", "bytes": 9}, "source_model": oldest}
+    source = {"genome": {"name": "old.fa", "bytes": 9}, "source_model": oldest}
     model = replace(organism.model, origin=organism.model.origin | {"source_model": source})
     _, first, second = "\n".join(describe(model)).split("Its source model\n")
-    assert first == "  annotation: old.gff3 (9 bytes)\n"
+    assert first == "  genome: old.fa (9 bytes)\n"
     assert second.startswith("  genome: x.fa; y.fa\n  network: layers 4\n")
 
 

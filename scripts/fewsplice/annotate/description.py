@@ -10,7 +10,15 @@ from fewsplice.genemodel.portrait import length_at, length_chances, motifs
 # Any other entry of an origin is shown under its own name.
 _LABELS = {"fewsplice": "fewsplice version", "sources": "kept sources"}
 _DETAILS = {"bytes": "{value:,} bytes", "sha256": "SHA-256 {value:.12}"}
-_TOLD_ELSEWHERE = {"source_model", "counts", "decoys_within", "sites", "failed", "warnings"}
+_TOLD_ELSEWHERE = {
+    "source_model",
+    "counts",
+    "decoys_within",
+    "sites",
+    "tried",
+    "failed",
+    "warnings",
+}
 
 
 def describe(model: SpliceModel) -> Iterator[str]:
@@ -18,7 +26,7 @@ def describe(model: SpliceModel) -> Iterator[str]:
         yield heading
         yield from (f"  {label}: {text}" for label, text in facts.items())
     yield "What it found"
-    yield from (f"  {line}" for line in summary(model))
+    yield from (f"  {printable(line)}" for line in summary(model))
     yield "What it learnt"
     if genes := model.gene_model.genes:
         for name, chances in length_chances(genes).items():

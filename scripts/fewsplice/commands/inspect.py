@@ -33,7 +33,7 @@ def run(args: Namespace) -> None:
         title=printable(args.model.name),
         warnings=model.origin.get("warnings", []),
         lineage=lineage(model.origin),
-        summary=list(summary(model)),
+        summary=[printable(line) for line in summary(model)],
         gene_model=model.gene_model,
         sites={NAMES[name]: found for name, found in model.origin["sites"].items()},
     )
