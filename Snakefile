@@ -33,6 +33,7 @@ plan = Session(workflow, config, HERE / "config.yaml", ENVIRONMENT)
 include: "rules/datasets.smk"
 include: "rules/ensembles.smk"
 include: "rules/adaptation.smk"
+include: "rules/genomes.smk"
 include: "rules/cells.smk"
 include: "rules/report.smk"
 
@@ -55,7 +56,12 @@ rule table5_4:
         plan.target("adaptation"),
 
 
+rule genomes:
+    input:
+        plan.target("genomes"),
+
+
 rule report:
     default_target: True
     input:
-        plan.target("ensembles", "adaptation", "report"),
+        plan.target("ensembles", "adaptation", "genomes", "report"),

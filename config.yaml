@@ -65,6 +65,12 @@ adaptation:
     - da_svm
     - motif_em
 
+# `train` on whole genomes. Off by default.
+genomes:
+  organisms: [] # learning curves on held-out blocks, in results/genomes.tsv
+  genes: [0, 10, 100, all]
+  scan: [] # results/scans/NAME.bed.gz; such a data set needs only `genome`
+
 # Settings by method. To run a new name, add it to a study's `methods` too.
 #   CTEOD: {rounds: 50}
 #   CTEP_agrees: {use: CTEP, partner: agrees}

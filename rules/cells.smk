@@ -3,7 +3,13 @@
 # Needs: the cells' records.
 # Makes: one file of records for each study, the test scores that are kept, and lists of cells.
 
-CELLS = plan.input("cells", rules.ensemble_cell.output[0], rules.adaptation_cell.output[0])
+CELLS = plan.input(
+    "cells",
+    rules.ensemble_cell.output[0],
+    rules.adaptation_cell.output[0],
+    rules.genome_cell.output[0],
+)
+SUMMARIES = plan.input("summaries", rules.encode.output.summary, rules.checksums.output[0])
 
 
 rule collect:
@@ -28,7 +34,7 @@ rule collect:
 
 rule gather:
     input:
-        summaries=plan.input("summaries", rules.encode.output.summary),
+        summaries=SUMMARIES,
         parts=plan.input("parts", rules.collect.output[0]),
     output:
         "work/gather/{study}.{key}.json",

@@ -50,9 +50,30 @@ rule adaptation_table:
         STEP
 
 
+rule genome_table:
+    input:
+        study=plan.input("study", rules.gather.output[0]),
+    output:
+        tsv=report(
+            "work/genome_table/{key}/genomes.tsv",
+            caption="captions/genomes.rst",
+            category="Tables",
+        ),
+        markdown="work/genome_table/{key}/genomes.md",
+    log:
+        "logs/genome_table/{key}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=plan.step,
+    shell:
+        STEP
+
+
 rule provenance:
     input:
-        summaries=plan.input("summaries", rules.encode.output.summary),
+        summaries=SUMMARIES,
     output:
         "work/provenance/{key}/provenance.json",
     log:
@@ -99,6 +120,8 @@ rule publish:
             "made",
             rules.ensemble_table.output,
             rules.adaptation_table.output,
+            rules.genome_table.output,
+            rules.scan.output,
             rules.predictions.output,
             rules.provenance.output,
             rules.report_page.output,

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from fewsplice.errors import InputError
-from fewsplice.workflow import digests
+from fewsplice.workflow import digests, genomes
 from fewsplice.workflow.config import merged_config
 from fewsplice.workflow.results import plan_selection
 from fewsplice.workflow.studies import make_plan
@@ -112,6 +112,14 @@ def test_an_addition(planner, study, key, added, name):
 def test_another_repeat(planner):
     planner.config["repeats"] = 2
     assert planner.new_cells() == planner.cells(repeat=1) != set()
+
+
+def test_the_shipped_model_is_in_the_keys_of_the_genomes_study_alone(planner, monkeypatch):
+    planner.config |= {"repeats": 2, "genomes": {"organisms": ["near"], "genes": [0, 10, "all"]}}
+    planner.before = planner.cells()
+    assert len(planner.cells(study="genomes")) == 4
+    monkeypatch.setattr(genomes, "data_digest", lambda folder: "another model")
+    assert planner.new_cells() == planner.cells(study="genomes")
 
 
 def test_the_seed(planner):

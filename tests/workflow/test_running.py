@@ -234,3 +234,20 @@ def test_no_home_makes_no_folder_named_tilde(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("os.environ", environment())
     assert Path(platformdirs.user_cache_dir("snakemake")).is_relative_to(tmp_path / ".snakemake")
+
+
+def test_learning_curves_and_a_scan_of_a_bare_genome(fresh):
+    fresh.config["datasets"]["bare one"] = {"genome": "in put/far.fa"}
+    fresh.config["genomes"] = {"organisms": ["near"], "genes": [5, 10**6], "scan": ["bare one"]}
+    fresh.config["repeats"] = 2
+    assert {cell[0] for cell in fresh.run(targets=["genomes"])} == {"genomes"}
+    curve = pd.read_csv(fresh.folder / "results/genomes.tsv", sep="\t")
+    assert list(zip(curve.genes, curve.draw, strict=True)) == [(5, 0), (5, 0), (5, 1), (5, 1)]
+    assert curve.auprc.min() > 0.2
+    assert curve.auprc.nunique() > 2
+    scores = pd.read_csv(
+        fresh.folder / "results/scans/bare one.bed.gz", sep="\t", header=None, comment="#"
+    )
+    assert set(scores[3]) == {"acceptor", "donor"}
+    provenance = json.loads((fresh.folder / "results/provenance.json").read_text())
+    assert provenance["datasets"]["bare one"]["sha256"].keys() == {"genome"}

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from fewsplice.dna import Codes
-from fewsplice.files import save_array, sha256_of, write_json
+from fewsplice.files import save_array, write_json
 from fewsplice.genome.annotation import describe_counts
 from fewsplice.genome.dataset import dataset_from_genome, dataset_from_windows
+from fewsplice.steps.checksums import digests_by_role
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +40,6 @@ def main(
     )
     dataset = build(site=site, seed=seed, imbalance=imbalance, instances=instances)
     files = {"genome": genome, "annotation": annotation, "windows": labelled}
-    digests = {role: _digests(paths) for role, paths in files.items() if paths}
     log.info("%s: %s", name, describe_counts(dataset.counts))
     true_sites = int(dataset.labels.sum())
     save_array(windows, dataset.windows)
@@ -56,17 +56,13 @@ def main(
             "asked_true_sites": dataset.asked_true_sites,
             "imbalance": imbalance,
             "counts": dataset.counts,
-            "sha256": digests,
+            "sha256": digests_by_role(files),
             "base_frequencies": {
                 "true_sites": _base_frequencies(dataset.windows[:true_sites]),
                 "decoys": _base_frequencies(dataset.windows[true_sites:]),
             },
         },
     )
-
-
-def _digests(paths: list[Path]) -> str | list[str]:
-    return sha256_of(paths[0]) if len(paths) == 1 else list(map(sha256_of, paths))
 
 
 def _base_frequencies(windows: Codes) -> list[list[float]]:

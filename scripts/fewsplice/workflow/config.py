@@ -21,7 +21,16 @@ Config = dict[str, Any]
 _SCHEMA = yaml.safe_load(Path(__file__).with_name("config.schema.yaml").read_bytes())
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _MOST_VARIANTS = 1000
-_KINDS = ({"genome", "annotation"}, {"windows"}, {"simulate"})
+_ANNOTATED = ({"genome", "annotation"}, {"simulate"})
+_LABELLED = (*_ANNOTATED, {"windows"})
+_KINDS = (*_LABELLED, {"genome"})
+# Where the config lists data sets: the kinds that will do there, and those in words.
+_USES = {
+    ("ensembles", "organisms"): (_LABELLED, "`windows`, or both `genome` and `annotation`"),
+    ("adaptation", "targets"): (_LABELLED, "`windows`, or both `genome` and `annotation`"),
+    ("genomes", "organisms"): (_ANNOTATED, "both `genome` and `annotation`"),
+    ("genomes", "scan"): ((*_ANNOTATED, {"genome"}), "`genome`"),
+}
 _TYPE_NAMES = {
     "integer": "a whole number",
     "number": "a number",
@@ -77,7 +86,7 @@ def checked_config(raw: Config) -> Config:
 
     datasets = config["catalogue"] | config["datasets"]
     for name, dataset in datasets.items():
-        kind = dataset.keys() & set().union(*_KINDS)
+        kind = _kind(dataset)
         if kind not in _KINDS:
             raise InputError(f"data set {name} needs `windows`, or both `genome` and `annotation`")
         for role in dataset.get("sha256", {}):
@@ -87,9 +96,10 @@ def checked_config(raw: Config) -> Config:
             require_known("methods", "method", name, METHODS)
         if settings.get("use", name) in METHODS:
             settings |= {k: _typed(v, {}) for k, v in settings.items() if not isinstance(v, dict)}
-    for study, key in (("ensembles", "organisms"), ("adaptation", "targets")):
+    for (study, key), use in _USES.items():
         for name in config[study][key]:
-            require_known(f"{study}.{key}", "data set", name, datasets)
+            _require_dataset(f"{study}.{key}", name, datasets, *use)
+    for study in ("ensembles", "adaptation"):
         for name in config[study]["methods"]:
             require_known(f"{study}.methods", "method", name, METHODS | config["methods"])
     for name in config["predictions"]:
@@ -149,14 +159,25 @@ def _check_studies(config: Config, datasets: Config) -> None:
             f"the nearest valid ratio is {imbalance}"
         )
     if adaptation["targets"]:
-        require_known("adaptation.source", "data set", adaptation["source"], datasets)
+        source = adaptation["source"]
+        _require_dataset("adaptation.source", source, datasets, *_USES["adaptation", "targets"])
         if min(adaptation["sizes"]) <= imbalance:
             raise InputError(
                 f"adaptation.sizes: {min(adaptation['sizes'])} windows hold no true site at "
                 f"1:{imbalance}; the least size is {imbalance + 1}, and numbers take no commas"
             )
-    elif not ensembles["organisms"]:
+    elif not any(config[study][key] for study, key in _USES):
         raise InputError("ensembles.organisms and adaptation.targets are both empty")
+
+
+def _kind(dataset: Config) -> set[str]:
+    return dataset.keys() & set().union(*_KINDS)
+
+
+def _require_dataset(key: str, name: str, datasets: Config, kinds: Any, needs: str) -> None:
+    require_known(key, "data set", name, datasets)
+    if _kind(datasets[name]) not in kinds:
+        raise InputError(f"{key}: data set {name} needs {needs}")
 
 
 def require_known(key: str, what: str, name: Any, known: Collection[str]) -> None:

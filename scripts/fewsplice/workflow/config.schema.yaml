@@ -60,6 +60,18 @@ properties:
       features: {type: array, minItems: 1, uniqueItems: true, items: {enum: [1mer, 1mer+3mer]}}
       tuning: {enum: [validation, budget]}
       methods: *methods
+  genomes:
+    type: object
+    additionalProperties: false
+    required: [organisms, genes, scan]
+    properties:
+      organisms: *names
+      genes:
+        type: array
+        minItems: 1
+        uniqueItems: true
+        items: {if: {type: number}, then: {type: integer, minimum: 0}, else: {enum: [all]}}
+      scan: *names
   methods:
     type: object
     additionalProperties:

@@ -126,8 +126,8 @@ def _parse(path: Path) -> tuple[str, list[tuple[int, str]]]:
 
 @cache
 def data_digest(folder: Path) -> str:
-    """Covers the templates and tables that a package ships beside its code."""
-    files = (f for f in folder.rglob("*") if f.is_file() and f.suffix not in (".py", ".pyc"))
+    """Covers the templates, tables and models that a package ships beside its code."""
+    files = (file for file in files_under(folder) if file.suffix != ".py")
     return digest(sorted(map(sha256_of, files)))
 
 

@@ -23,12 +23,15 @@ _TABLE_SUFFIXES = (".tsv", "_cells.tsv", ".md", ".tex")
 TABLES = {
     "ensembles": ("ensemble_table", [f"table1{suffix}" for suffix in _TABLE_SUFFIXES]),
     "adaptation": ("adaptation_table", [f"table5_4{suffix}" for suffix in _TABLE_SUFFIXES]),
+    "genomes": ("genome_table", ["genomes.tsv", "genomes.md"]),
 }
 REPORT = ["report.html", "report.md"]
 PROVENANCE = "provenance.json"
 _FIXED_NAMES = [PROVENANCE, *REPORT, *(name for _, names in TABLES.values() for name in names)]
 # All other names under results/ are free for users' rules.
-RESULT_NAMES = "|".join([*map(re.escape, _FIXED_NAMES), r"predictions/.+\.tsv\.gz"])
+RESULT_NAMES = "|".join(
+    [*map(re.escape, _FIXED_NAMES), r"predictions/.+\.tsv\.gz", r"scans/.+\.bed\.gz"]
+)
 
 
 def plan_gather(
@@ -59,21 +62,25 @@ def plan_gather(
 
 
 def plan_results(plan: Plan, studies: list[Job]) -> None:
+    shipped = data_digest(PACKAGE / "report")
+    # A study that only scans has no cells, and so no table and no place in the report.
+    tabled = [gathered for gathered in studies if gathered.needs["parts"]]
     for gathered in studies:
         study, provenance = gathered.settings["study"], _plan_provenance(plan, [gathered])
-        rule, names = TABLES[study]
-        table = plan.add(rule, {"study": gathered}, also=data_digest(PACKAGE / "report"))
-        _publish(plan, study, names, table, provenance)
+        if gathered.needs["parts"]:
+            rule, names = TABLES[study]
+            _publish(
+                plan, study, names, plan.add(rule, {"study": gathered}, also=shipped), provenance
+            )
         for name, job in _plan_predictions(plan, gathered):
             _publish(plan, study, [name], job, provenance)
+        for name, job in plan.scans.items() if study == "genomes" else ():
+            _publish(plan, study, [f"scans/{_file_name(name)}.bed.gz"], job, provenance)
     provenance = _plan_provenance(plan, studies)
-    page = plan.add(
-        "report_page",
-        {"provenance": provenance, "studies": studies},
-        also=data_digest(PACKAGE / "report"),
-    )
-    _publish(plan, "report", REPORT, page, provenance)
     _publish(plan, "report", [PROVENANCE], provenance, provenance)
+    if tabled:
+        page = plan.add("report_page", {"provenance": provenance, "studies": tabled}, also=shipped)
+        _publish(plan, "report", REPORT, page, provenance)
     current = sorted({job.settings["key"] for job in plan.results.values()})
     for job in plan.results.values():
         job.settings["current"] = current
@@ -88,7 +95,7 @@ def _plan_predictions(plan: Plan, gathered: Job) -> Iterator[tuple[str, Job]]:
                 by_method[cell.settings["method"]].append(cell)
         for method, cells in by_method.items():
             needs = {role: cells[0].needs[role] for role in ("dataset", "splits")}
-            name = quote(f"{method}.{part.settings['part']}", safe="()=,+ ")
+            name = _file_name(f"{method}.{part.settings['part']}")
             job = plan.add("predictions", needs | {"cells": cells})
             yield f"predictions/{part.settings['study']}/{name}.tsv.gz", job
 
@@ -112,7 +119,9 @@ def plan_selection(plan: Plan, selection: str) -> Job:
 
 def _plan_provenance(plan: Plan, studies: list[Job]) -> Job:
     """Each study has its own, so that one table needs nothing of another study."""
-    methods = [name for job in studies for name in plan.config[job.settings["study"]]["methods"]]
+    methods = [
+        name for job in studies for name in plan.config[job.settings["study"]].get("methods", ())
+    ]
     config: dict[str, Any] = {"config": as_json(plan.config)}
     if isinstance(exact := portable(plan.config), str):
         config["config_yaml"] = exact
@@ -126,6 +135,11 @@ def _plan_provenance(plan: Plan, studies: list[Job]) -> Job:
         snakemake=metadata.version("snakemake"),
         datasets={k: v for gathered in studies for k, v in gathered.settings["datasets"].items()},
     )
+
+
+def _file_name(text: str) -> str:
+    """As near to the text as a file's name can be, and never the same for two texts."""
+    return quote(text, safe="()=,+ ")
 
 
 def _publish(plan: Plan, target: str, names: list[str], made: Job, provenance: Job) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from fewsplice.workflow.adaptation import plan_adaptation
 from fewsplice.workflow.config import Config, checked_config
 from fewsplice.workflow.ensembles import plan_ensembles
+from fewsplice.workflow.genomes import plan_genomes
 from fewsplice.workflow.plan import Plan
 from fewsplice.workflow.results import plan_results
 
@@ -17,5 +18,7 @@ def make_plan(config: Config, start: Path, environment: str = "") -> Plan:
         studies.append(plan_ensembles(plan))
     if plan.config["adaptation"]["targets"]:
         studies.append(plan_adaptation(plan))
+    if plan.config["genomes"]["organisms"] or plan.config["genomes"]["scan"]:
+        studies.append(plan_genomes(plan))
     plan_results(plan, studies)
     return plan

@@ -1,0 +1,61 @@
+# The third study: `train` on whole genomes.
+#
+# Needs: each data set's genome, and its annotation unless it is only scanned.
+# Makes: a record for each (organism, genes, draw), in work/genome_cell/; and scores, in work/scan/.
+
+
+rule genome_cell:
+    input:
+        genome=GENOME,
+        annotation=ANNOTATION,
+    output:
+        "work/genome_cell/{organism}/{genes}.{draw}.{key}.json",
+    log:
+        "logs/genome_cell/{organism}/{genes}.{draw}.{key}.log",
+    group:
+        plan.cell_group
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=growing(2500),
+        runtime=growing(60),
+    params:
+        step=plan.step,
+    shell:
+        STEP
+
+
+rule scan:
+    input:
+        genome=GENOME,
+        annotation=ANNOTATION,
+    output:
+        "work/scan/{name}.{key}/scores.bed.gz",
+    log:
+        "logs/scan/{name}.{key}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=growing(2500),
+        runtime=growing(240),
+    params:
+        step=plan.step,
+    shell:
+        STEP
+
+
+rule checksums:
+    input:
+        genome=GENOME,
+        annotation=ANNOTATION,
+    output:
+        "work/checksums/{name}.{key}.json",
+    log:
+        "logs/checksums/{name}.{key}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=plan.step,
+    shell:
+        STEP

@@ -1,0 +1,40 @@
+"""The jobs of the third study: `train` on whole genomes, for learning curves and for scans."""
+
+from typing import Any
+
+from fewsplice.workflow.datasets import entry_of, plan_files
+from fewsplice.workflow.digests import PACKAGE, data_digest
+from fewsplice.workflow.plan import Job, Plan
+from fewsplice.workflow.results import plan_gather
+
+
+def plan_genomes(plan: Plan) -> Job:
+    study = plan.config["genomes"]
+    parts = {
+        organism: [
+            _plan_training(plan, "genome_cell", organism, organism=organism, genes=genes, draw=draw)
+            for genes in study["genes"]
+            # There is only one way to take no genes, or all.
+            for draw in range(1 if genes in (0, "all") else plan.config["repeats"])
+        ]
+        for organism in study["organisms"]
+    }
+    for name in study["scan"]:
+        plan.scans[name] = _plan_training(plan, "scan", name, name=name)
+    summaries = {
+        name: plan.add("checksums", plan_files(plan, name), name=name)
+        for name in (*study["organisms"], *study["scan"])
+    }
+    return plan_gather(plan, "genomes", summaries, parts, [])
+
+
+def _plan_training(plan: Plan, rule: str, dataset: str, **names: Any) -> Job:
+    return plan.add(
+        rule,
+        plan_files(plan, dataset),
+        # The shipped model, from which `train` may start.
+        also=[data_digest(PACKAGE / folder) for folder in ("annotate", "genemodel")],
+        **names,
+        seed=plan.config["seed"],
+        sources=entry_of(plan, dataset).get("sources") or None,
+    )
