@@ -16,7 +16,7 @@ HERE = Path(str(workflow.current_basedir))
 sys.path.insert(0, str(HERE / "scripts"))
 
 from fewsplice.workflow.results import RESULT_NAMES
-from fewsplice.workflow.session import Session, growing
+from fewsplice.workflow.session import Session
 
 
 configfile: HERE / "config.yaml"

@@ -16,8 +16,8 @@ rule adaptation_split:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=growing(500),
-        runtime=growing(1),
+        mem_mb=plan.growing(500),
+        runtime=plan.growing(1),
     params:
         step=plan.step,
     shell:
@@ -36,8 +36,8 @@ rule source_fit:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=growing(800),
-        runtime=growing(2),
+        mem_mb=plan.growing(800),
+        runtime=plan.growing(2),
     params:
         step=plan.step,
     shell:
@@ -60,8 +60,8 @@ rule filtered_fits:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=growing(800),
-        runtime=growing(1),
+        mem_mb=plan.growing(800),
+        runtime=plan.growing(1),
     params:
         step=plan.step,
     shell:
@@ -85,8 +85,8 @@ rule adaptation_cell:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=growing(1000),
-        runtime=growing(2),
+        mem_mb=plan.growing(1000),
+        runtime=plan.growing(2),
     params:
         step=plan.step,
     shell:

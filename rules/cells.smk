@@ -24,8 +24,8 @@ rule collect:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=growing(500),
-        runtime=growing(1),
+        mem_mb=plan.growing(500),
+        runtime=plan.growing(1),
     params:
         step=plan.step,
     shell:
@@ -67,8 +67,8 @@ rule predictions:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=growing(800),
-        runtime=growing(1),
+        mem_mb=plan.growing(800),
+        runtime=plan.growing(1),
     params:
         step=plan.step,
     shell:

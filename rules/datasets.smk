@@ -54,8 +54,8 @@ rule encode:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=growing(2500),
-        runtime=growing(15),
+        mem_mb=plan.growing(2500),
+        runtime=plan.growing(15),
     params:
         step=plan.step,
     shell:

@@ -16,8 +16,8 @@ rule resample:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=growing(500),
-        runtime=growing(1),
+        mem_mb=plan.growing(500),
+        runtime=plan.growing(1),
     params:
         step=plan.step,
     shell:
@@ -37,8 +37,8 @@ rule ensemble_split:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=growing(500),
-        runtime=growing(1),
+        mem_mb=plan.growing(500),
+        runtime=plan.growing(1),
     params:
         step=plan.step,
     shell:
@@ -59,8 +59,8 @@ rule ensemble_cell:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=growing(700),
-        runtime=growing(1),
+        mem_mb=plan.growing(700),
+        runtime=plan.growing(1),
     params:
         step=plan.step,
     shell:

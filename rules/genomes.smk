@@ -17,8 +17,8 @@ rule genome_cell:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=growing(2500),
-        runtime=growing(60),
+        mem_mb=plan.growing(2500),
+        runtime=plan.growing(60),
     params:
         step=plan.step,
     shell:
@@ -36,8 +36,8 @@ rule scan:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=growing(2500),
-        runtime=growing(240),
+        mem_mb=plan.growing(2500),
+        runtime=plan.growing(240),
     params:
         step=plan.step,
     shell:

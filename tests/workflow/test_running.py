@@ -121,7 +121,8 @@ def test_the_released_version_gave_the_same_values(tmp_path):
     fewsplice(tmp_path, "run", "table1", "table5_4", "--configfile", "again.json")
     for name in ("table1_cells.tsv", "table5_4_cells.tsv"):
         then, now = (pd.read_csv(f / name, sep="\t") for f in (released, tmp_path / "results"))
-        pd.testing.assert_frame_equal(now.iloc[:, : then.shape[1]], then, atol=1e-6)
+        # It summed the ensembles' scores in single precision, which broke a few ties.
+        pd.testing.assert_frame_equal(now.iloc[:, : then.shape[1]], then, atol=2e-5)
     repeated = json.loads((tmp_path / "results/provenance.json").read_text())
     assert provenance.keys() <= repeated.keys()
     assert repeated["datasets"] == provenance["datasets"]
@@ -140,7 +141,7 @@ def test_repeats_a_budget_a_sweep_scikit_learn_and_predictions(fresh):
     fresh.config["datasets"]["near"]["annotation"] = ["a.gff3", "b.gff3"]
     fresh.config |= {"repeats": 2, "predictions": ["STEO"]}
     fresh.config["ensembles"] |= {"ratios": [5], "budgets": [0.2], "methods": ["STEO", "ridge"]}
-    fresh.config["methods"] = {
+    fresh.config["methods"] |= {
         "STEO": {"sweep": {"rounds": [1, 2]}},
         "ridge": {"use": "sklearn.linear_model.RidgeClassifier", "class_weight": {0: 1, 1: 5}},
     }

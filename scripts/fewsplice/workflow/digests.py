@@ -21,7 +21,8 @@ from fewsplice.methods import METHODS
 
 PACKAGE = Path(__file__).parents[1]
 # The project's other libraries only move bytes, so a new version of them reruns nothing.
-_NUMERICAL = {"numpy", "scipy", "numba", "sklearn", "matplotlib", "pandas", "jax", "optax"}
+_NUMERICAL = {name: [name] for name in ("numpy", "scipy", "numba", "matplotlib", "pandas", "optax")}
+_NUMERICAL |= {"sklearn": ["scikit-learn"], "jax": ["jax", "jaxlib"]}
 _MOST_FILES = 10_000
 _INSTALL_FOLDERS = ("site-packages", "dist-packages")
 _installed = cache(metadata.packages_distributions)
@@ -60,9 +61,15 @@ def code_of(path: Path) -> Code:
                 pending += own
             elif is_users or top in _NUMERICAL:
                 libraries.add(top)
-    versions = {name: _version(name) for top in libraries for name in _installed().get(top, ())}
+    versions = {name: _version(name) for top in libraries for name in _distributions(top)}
     user_files = [file for file in code if not file.is_relative_to(PACKAGE)]
     return Code(digest([sorted(code.values()), versions]), user_files)
+
+
+def _distributions(top: str) -> list[str]:
+    if top in sys.stdlib_module_names:
+        return []
+    return _NUMERICAL.get(top) or _installed().get(top, [])  # the latter reads every package
 
 
 @cache

@@ -5,7 +5,7 @@ from typing import Any
 from fewsplice.workflow.datasets import entry_of, plan_files
 from fewsplice.workflow.digests import PACKAGE, data_digest
 from fewsplice.workflow.plan import Job, Plan
-from fewsplice.workflow.results import plan_gather
+from fewsplice.workflow.results import file_name, plan_gather, plan_provenance, plan_publish
 
 
 def plan_genomes(plan: Plan) -> Job:
@@ -19,11 +19,17 @@ def plan_genomes(plan: Plan) -> Job:
         ]
         for organism in study["organisms"]
     }
+    gathered = _gather(plan, [*study["organisms"], *study["scan"]], parts)
+    provenance = plan_provenance(plan, [gathered])
     for name in study["scan"]:
-        plan.scans[name] = _plan_training(plan, "scan", name, name=name)
+        scan = _plan_training(plan, "scan", name, name=name)
+        plan_publish(plan, "genomes", [f"scans/{file_name(name)}.bed.gz"], scan, provenance)
+    return gathered
+
+
+def _gather(plan: Plan, datasets: list[str], parts: dict[str, list[Job]]) -> Job:
     summaries = {
-        name: plan.add("checksums", plan_files(plan, name), name=name)
-        for name in (*study["organisms"], *study["scan"])
+        name: plan.add("checksums", plan_files(plan, name), name=name) for name in datasets
     }
     return plan_gather(plan, "genomes", summaries, parts, [])
 

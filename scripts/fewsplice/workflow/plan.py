@@ -38,7 +38,6 @@ class Plan:
         self.jobs: dict[str, Job] = {}
         self.results: dict[str, Job] = {}  # the job that publishes each name under results/
         self.targets: dict[str, list[str]] = {}  # those names, by study
-        self.scans: dict[str, Job] = {}
         self.failures = failures()
         self._methods: dict[str, list[Method]] = {}
 

@@ -66,21 +66,19 @@ def plan_results(plan: Plan, studies: list[Job]) -> None:
     # A study that only scans has no cells, and so no table and no place in the report.
     tabled = [gathered for gathered in studies if gathered.needs["parts"]]
     for gathered in studies:
-        study, provenance = gathered.settings["study"], _plan_provenance(plan, [gathered])
+        study, provenance = gathered.settings["study"], plan_provenance(plan, [gathered])
         if gathered.needs["parts"]:
             rule, names = TABLES[study]
-            _publish(
+            plan_publish(
                 plan, study, names, plan.add(rule, {"study": gathered}, also=shipped), provenance
             )
         for name, job in _plan_predictions(plan, gathered):
-            _publish(plan, study, [name], job, provenance)
-        for name, job in plan.scans.items() if study == "genomes" else ():
-            _publish(plan, study, [f"scans/{_file_name(name)}.bed.gz"], job, provenance)
-    provenance = _plan_provenance(plan, studies)
-    _publish(plan, "report", [PROVENANCE], provenance, provenance)
+            plan_publish(plan, study, [name], job, provenance)
+    provenance = plan_provenance(plan, studies)
+    plan_publish(plan, "report", [PROVENANCE], provenance, provenance)
     if tabled:
         page = plan.add("report_page", {"provenance": provenance, "studies": tabled}, also=shipped)
-        _publish(plan, "report", REPORT, page, provenance)
+        plan_publish(plan, "report", REPORT, page, provenance)
     current = sorted({job.settings["key"] for job in plan.results.values()})
     for job in plan.results.values():
         job.settings["current"] = current
@@ -95,7 +93,7 @@ def _plan_predictions(plan: Plan, gathered: Job) -> Iterator[tuple[str, Job]]:
                 by_method[cell.settings["method"]].append(cell)
         for method, cells in by_method.items():
             needs = {role: cells[0].needs[role] for role in ("dataset", "splits")}
-            name = _file_name(f"{method}.{part.settings['part']}")
+            name = file_name(f"{method}.{part.settings['part']}")
             job = plan.add("predictions", needs | {"cells": cells})
             yield f"predictions/{part.settings['study']}/{name}.tsv.gz", job
 
@@ -117,7 +115,7 @@ def plan_selection(plan: Plan, selection: str) -> Job:
     return job
 
 
-def _plan_provenance(plan: Plan, studies: list[Job]) -> Job:
+def plan_provenance(plan: Plan, studies: list[Job]) -> Job:
     """Each study has its own, so that one table needs nothing of another study."""
     methods = [
         name for job in studies for name in plan.config[job.settings["study"]].get("methods", ())
@@ -137,12 +135,12 @@ def _plan_provenance(plan: Plan, studies: list[Job]) -> Job:
     )
 
 
-def _file_name(text: str) -> str:
+def file_name(text: str) -> str:
     """As near to the text as a file's name can be, and never the same for two texts."""
     return quote(text, safe="()=,+ ")
 
 
-def _publish(plan: Plan, target: str, names: list[str], made: Job, provenance: Job) -> None:
+def plan_publish(plan: Plan, target: str, names: list[str], made: Job, provenance: Job) -> None:
     plan.targets.setdefault(target, []).extend(names)
     needs = {"made": made, "provenance": provenance}
     for name in names:

@@ -1,5 +1,6 @@
 """What the rules ask of the plan: each job's inputs and its command."""
 
+import inspect
 import json
 import os
 import re
@@ -9,18 +10,18 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 from snakemake.io import local
 
+from fewsplice import launch
 from fewsplice.errors import InputError
 from fewsplice.files import read_json, sha256_of, write_text
-from fewsplice.launch import GAPS_VARIABLE
 from fewsplice.steps.publish import is_published
 from fewsplice.workflow.config import merged_config
-from fewsplice.workflow.digests import PACKAGE, LocalFile, digest
+from fewsplice.workflow.digests import LocalFile, digest
 from fewsplice.workflow.internals import fit_to_slurm, invocation, keeps_going, lift_rate_limit
 from fewsplice.workflow.plan import Job, failures, listed
 from fewsplice.workflow.results import plan_selection, usage_by_rule
@@ -46,8 +47,13 @@ class Command:
     inputs: str
 
     def __str__(self) -> str:
-        launch = str(PACKAGE / "launch.py")
-        return shlex.join([self.python, "-P", launch, self.rule, json.dumps(self.settings())])
+        return self._text
+
+    @cached_property
+    def _text(self) -> str:
+        return shlex.join(
+            [self.python, "-P", launch.__file__, self.rule, json.dumps(self.settings())]
+        )
 
 
 class Session:
@@ -81,18 +87,30 @@ class Session:
     def input(self, role: str, *outputs: Any) -> Callable[[Any], Any]:
         """An input function: the files of what the job needs in `role`, among rules' `outputs`."""
 
-        @cache
-        def pattern(rule: str) -> Any:
-            return next(output for output in outputs if rule in str(output).rpartition("work/")[2])
+        filled: dict[str, Any] = {}
+
+        def files_of(job: Job) -> Any:
+            if job.key not in filled:
+                [pattern] = [one for one in outputs if _is_output_of(job.rule, one)]
+                filled[job.key] = _filled(pattern, job)
+            return filled[job.key]
 
         def files(wildcards: Any) -> Any:
             needed = self.job(wildcards).needs.get(role, [])
             if isinstance(needed, Job):
-                return _filled(pattern(needed.rule), needed)
+                return files_of(needed)
             # A local file is no input to Snakemake: it counts by its content, not by its time.
-            return [_filled(pattern(job.rule), job) for job in needed if isinstance(job, Job)]
+            return [files_of(job) for job in needed if isinstance(job, Job)]
 
+        # Snakemake would work this out twice for each input of each job.
+        files.__signature__ = inspect.signature(files)  # type: ignore[attr-defined]
         return files
+
+    def growing(self, amount: int) -> int | Callable[..., int]:
+        """A resource that doubles with each retry on a cluster."""
+        if not self.run.on_cluster:
+            return amount  # a function would slow a dry run down
+        return lambda wildcards, attempt: amount * 2 ** (attempt - 1)
 
     def step(self, wildcards: Any, input: Any, usage_in: str = "") -> Command:
         """With `usage_in`, any rule's log, the step is told what the jobs logged beside it cost."""
@@ -139,7 +157,7 @@ class Session:
         lift_rate_limit(self.workflow)
         fit_to_slurm(self.workflow)
         # Set here, and so never in a module: only where `fail_on_gaps` will run may there be gaps.
-        os.environ[GAPS_VARIABLE] = "yes" if keeps_going(self.workflow) else ""
+        os.environ[launch.GAPS_VARIABLE] = "yes" if keeps_going(self.workflow) else ""
 
     def fail_on_gaps(self) -> None:
         records = [read_json(Path(p)) for _, p in failures().items() - self.plan.failures.items()]
@@ -155,6 +173,11 @@ def _trigger(name: str, renew: bool) -> str:
     if renew or not path.exists():
         write_text(path, str(time.time_ns()))
     return local(str(path))
+
+
+def _is_output_of(rule: str, output: Any) -> bool:
+    """A rule writes under `work/<rule>/`, and `download` under `downloads/`."""
+    return re.search(rf"work/{rule}/|{rule}s/{{key}}$", str(output)) is not None
 
 
 def _filled(pattern: Any, job: Job) -> Any:
@@ -173,8 +196,3 @@ class _Wildcards(dict):
 def path_part(name: Any) -> str:
     """A user's name, made safe as part of a path. The key keeps like ones apart."""
     return re.sub(r"[^\w+-]", "_", str(name), flags=re.ASCII)[:40] or "_"
-
-
-def growing(amount: int) -> Callable[..., int]:
-    """A resource that doubles with each retry."""
-    return lambda wildcards, attempt: amount * 2 ** (attempt - 1)
