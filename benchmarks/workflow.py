@@ -58,9 +58,37 @@ def own_cost(ratios: int) -> list[str]:
     return [f"{cells:,}", f"{seconds:.1f}", f"{1000 * seconds / cells:.1f}"]
 
 
+def job_overhead(quick: bool) -> Iterator[list[str]]:
+    """One of the two Snakemake processes that SLURM starts in each job, with a small fit to run."""
+    names = [f"set{number}" for number in range(5)]
+    dataset = {"simulate": {"genes": 20, "divergence": 0}, "instances": 2000}
+    config = {
+        "datasets": dict.fromkeys(names, dataset),
+        "ensembles": {"organisms": names},
+        "adaptation": {"source": names[0], "targets": names[1:]},
+    }
+    snakemake = [sys.executable, "-m", "snakemake", "-s", PIPELINE / "Snakefile", "-c1", "-j1"]
+    snakemake += ["--configfile", "grid.json"]
+    smallest = ["ensembles={organisms: []}"]
+    smallest += ["adaptation={targets: [set1], sizes: [100], folds: 1, methods: [lr_source]}"]
+    grids = {"2": smallest, "7,364": ["ensembles={folds: 10}"]}
+    grids |= {} if quick else {"73,640": ["ensembles={folds: 100}", "adaptation={folds: 30}"]}
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "grid.json").write_text(json.dumps(config))
+        time_command([*snakemake, "--until", "source_fit", "--config", *smallest], cwd=folder)
+        [fit] = Path(folder).glob("work/source_fit/1mer.*")
+        job = ["--target-jobs", f"source_fit:features=1mer,key={fit.stem.partition('.')[2]}"]
+        job += ["--mode", "remote", "--force", "--allowed-rules", "source_fit", "--no-hooks"]
+        for cells, grid in grids.items():
+            time_command([*snakemake, "--list-rules", "--config", *grid], cwd=folder)  # plans it
+            usage = time_command([*snakemake, *job, "--config", *grid], cwd=folder)
+            yield [cells, f"{usage.cpu_seconds:.1f}", f"{usage.peak_mb:.0f}"]
+
+
 def main() -> None:
     args = benchmark_parser(__doc__).parse_args()
     print_table(["command", "wall (s)", "CPU (s)", "peak (MB)"], whole_commands(args.quick))
+    print_table(["cells in the grid", "a job's CPU (s)", "peak (MB)"], job_overhead(args.quick))
     sizes = (2,) if args.quick else (7, 70)
     print_table(["cells run", "Snakemake's CPU (s)", "a cell (ms)"], map(own_cost, sizes))
 

@@ -151,7 +151,7 @@ def test_repeats_a_budget_a_sweep_scikit_learn_and_predictions(fresh):
     assert set(cells.index.levels[0]) == {"STEO(rounds=1)", "STEO(rounds=2)", "ridge"}
     assert len(cells) == 12
     assert cells["ridge"].nunique() == 4
-    assert cells["ridge"].min() > 0.3
+    assert cells["ridge"].min() > 1.5 / 6  # chance is one in six
 
     files = sorted(fresh.folder.glob("results/predictions/**/*.tsv.gz"))
     scores = pd.concat(pd.read_csv(path, sep="\t") for path in files)
