@@ -83,4 +83,6 @@ def test_a_request_is_fitted_to_a_partition_that_has_no_accounting(tmp_path):
     options = ("-e", "slurm", "-j1", "-c8", "--default-resources", "slurm_partition=small")
     started = facts(tmp_path, *options, snakefile=snakefile, path=f"{tmp_path}/bin:")[-1]
     assert started == {"status": "squeue", "lifted": False, "keeps_going": False}
-    assert "--cpus-per-task=3" in (tmp_path / "submitted").read_text()
+    submitted = (tmp_path / "submitted").read_text()
+    assert "--cpus-per-task=3" in submitted
+    assert "--cores 3" in submitted

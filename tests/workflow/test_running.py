@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import shutil
 import subprocess
 import sys
 from datetime import date
@@ -118,7 +119,11 @@ def test_the_released_version_gave_the_same_values(tmp_path):
     released = Path(__file__).with_name("released")
     provenance = json.loads((released / "provenance.json").read_text())
     (tmp_path / "again.json").write_text(json.dumps(provenance["config"]))
+    shutil.copytree(released, tmp_path / "results")
+    (tmp_path / "results/report.md").write_text("of the released version")
     fewsplice(tmp_path, "run", "table1", "table5_4", "--configfile", "again.json")
+    set_aside = {path.name for path in tmp_path.glob("results/replaced/*/*")}
+    assert set_aside == {"report.md", "table1_cells.tsv", "table5_4_cells.tsv"}
     for name in ("table1_cells.tsv", "table5_4_cells.tsv"):
         then, now = (pd.read_csv(f / name, sep="\t") for f in (released, tmp_path / "results"))
         # It summed the ensembles' scores in single precision, which broke a few ties.
@@ -238,6 +243,13 @@ def test_no_home_makes_no_folder_named_tilde(monkeypatch, tmp_path):
 
 
 def test_learning_curves_and_a_scan_of_a_bare_genome(fresh):
+    # The test blocks begin at 750 kb, so one contig's genes are moved there.
+    sequences = SeqIO.to_dict(SeqIO.parse(fresh.folder / "in put/near.fa", "fasta"))
+    sequences["simulated1"].seq = "N" * 750_000 + sequences["simulated1"].seq
+    SeqIO.write(sequences.values(), fresh.folder / "in put/near.fa", "fasta")
+    rows = pd.read_csv(fresh.folder / "in put/near.gff3", sep="\t", header=None, comment="#")
+    rows.loc[rows[0] == "simulated1", [3, 4]] += 750_000
+    rows.to_csv(fresh.folder / "in put/near.gff3", sep="\t", header=False, index=False)
     fresh.config["datasets"]["bare one"] = {"genome": "in put/far.fa"}
     fresh.config["genomes"] = {"organisms": ["near"], "genes": [5, 10**6], "scan": ["bare one"]}
     fresh.config["repeats"] = 2

@@ -33,13 +33,20 @@ def main(
     name: str,
     key: str,
     current: list[str],
+    ours: list[str],
 ) -> None:
-    """`made` are the outputs of the job with `key`; `current` are the keys of all the results."""
+    """`made` are the outputs of the job with `key`; `current` are the keys of all the results.
+
+    `ours` are the fixed names that the workflow writes under `results/`.
+    """
     folder, run = _folder_of(result, name), read_json(provenance)
     (folder / _RECEIPTS).mkdir(exist_ok=True)
     with (folder / _RECEIPTS / "lock").open("w") as lock:
         fcntl.lockf(lock, fcntl.LOCK_EX)
         receipts = {path.stem: read_json(path) for path in (folder / _RECEIPTS).glob("[!.]*.json")}
+        if not receipts and (folder / _PROVENANCE).exists():  # results of nobody knows what config
+            for old in ours:
+                _withdraw(folder, old, None)
         for outdated in receipts.keys() - set(current):
             for old, sha256 in receipts.pop(outdated)["files"].items():
                 _withdraw(folder, old, sha256)
@@ -88,4 +95,4 @@ def _withdraw(folder: Path, name: str, sha256: str | None) -> None:
     aside = folder / "replaced" / time.strftime("%Y-%m-%dT%H%M%S") / name
     aside.parent.mkdir(parents=True, exist_ok=True)
     path.rename(aside)
-    log.warning("%s is not as this workflow wrote it, so it is kept as %s", path, aside)
+    log.warning("%s was edited, or has no receipt, so it is kept as %s", path, aside)

@@ -56,4 +56,4 @@ def fit_to_slurm(workflow: Any) -> None:
     cpus = min(filter(None, map(cpus_of_largest_node, partitions)), default=workflow.cores)
     if cpus < workflow.cores:
         print(f"Asking for {cpus} CPUs a job, as the partition has no more.", file=sys.stderr)
-        workflow.global_resources["_cores"] = cpus
+        workflow.global_resources["_cores"] = workflow.resource_settings.cores = cpus

@@ -81,7 +81,7 @@ def plan_results(plan: Plan, studies: list[Job]) -> None:
         plan_publish(plan, "report", REPORT, page, provenance)
     current = sorted({job.settings["key"] for job in plan.results.values()})
     for job in plan.results.values():
-        job.settings["current"] = current
+        job.settings.update(current=current, ours=_FIXED_NAMES)
 
 
 def _plan_predictions(plan: Plan, gathered: Job) -> Iterator[tuple[str, Job]]:
