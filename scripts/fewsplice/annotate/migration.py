@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 
 from fewsplice.annotate.calibration import SUPPORT_KNOTS
-from fewsplice.genemodel.sites.layout import GEOMETRY, HEAD, MOTIF_WORDS, SIGNAL_NUMBER, STATES
+from fewsplice.genemodel.sites.layout import HEAD, STATES
+from fewsplice.genemodel.sites.priors import motif_tilts
+from fewsplice.genemodel.smoothing import conditional
 from fewsplice.genemodel.storage import with_prefix
 
 Arrays = dict[str, np.ndarray]
@@ -13,8 +15,8 @@ Arrays = dict[str, np.ndarray]
 
 def from_format_1(about: dict[str, Any], arrays: Arrays) -> tuple[dict[str, Any], Arrays]:
     """Format 1 is a site model that never takes the GC donor, with no gene pass."""
-    gc_donor = SIGNAL_NUMBER["gc_donor"]
-    motif = np.full((GEOMETRY.stop[gc_donor] - GEOMETRY.first[gc_donor], MOTIF_WORDS), 0.25)
+    # Its motif changes no score, but it is part of the prior when the model is a source.
+    motif = conditional(motif_tilts(without=()))[len(arrays["motifs"]) :]
     sites = {
         **{name: arrays[name] for name in ("start", "chains", "shift")},
         "moves": np.pad(arrays["moves"], ((0, 0), (0, 1))),

@@ -119,6 +119,7 @@ def sample_genome(genome: AnnotatedGenome, settings: Settings, seed: int) -> Gen
     )
     all_loci: list[TrainedLoci] = []
     hashes, counts, loci_so_far = [], Counter(dict.fromkeys(SITE_TYPES, 0)), 0
+    copies: Counter[int] = Counter()
     for block, strands in genome:
         loci = loci_of(block, strands, genome.junctions_only)
         numbers, roles = np.arange(len(loci)) + loci_so_far, RoleMap(strands, loci)
@@ -127,7 +128,7 @@ def sample_genome(genome: AnnotatedGenome, settings: Settings, seed: int) -> Gen
         hashes.append(site_hashes(block, strands)[0])
         for strand in strands:
             counts.update({name: len(sites) for name, sites in true_sites(strand).items()})
-        for start, end, rank, turn in _ranked_stretches(block, salt):
+        for start, end, rank, turn in _ranked_stretches(block, salt, copies):
             own = numbers[overlapped(loci, start, end)]
             pools = [anywhere, annotated] if len(own) else [anywhere]
             if pools := [pool for pool in pools if pool.wants(rank)]:
@@ -167,14 +168,18 @@ def sample_genome(genome: AnnotatedGenome, settings: Settings, seed: int) -> Gen
     )
 
 
-def _ranked_stretches(block: Block, salt: int) -> Iterator[tuple[int, int, int, bool]]:
+def _ranked_stretches(
+    block: Block, salt: int, copies: Counter[int]
+) -> Iterator[tuple[int, int, int, bool]]:
     """Each stretch's start, end and rank, and whether the rank is that of its other strand."""
     for offset, length in zip(block.offsets.tolist(), block.lengths.tolist(), strict=True):
         for start in range(offset, offset + length, STRETCH_LENGTH):
             codes = block.codes[start : min(start + STRETCH_LENGTH, offset + length)]
             if codes.min() < UNKNOWN:
                 plus, minus = zlib.crc32(codes.data), zlib.crc32(reverse_complement(codes).data)
-                yield start, start + len(codes), (plus + minus) * salt % 2**32, minus < plus
+                copies[plus + minus] += 1  # each copy of a satellite has its own chance
+                rank = (plus + minus + (copies[plus + minus] - 1) * 0x9E3779B1) * salt % 2**32
+                yield start, start + len(codes), rank, minus < plus
 
 
 def _split_loci(stretches: Sequence[Stretch], most_sites: int) -> tuple[set[int], set[int]]:

@@ -31,5 +31,10 @@ def can_stop(number: int) -> np.ndarray:
     return np.isin(CODONS, TABLES[number].stop_codons)
 
 
-def codes_with_stops(stops: set[str]) -> list[int]:
-    return [number for number, table in TABLES.items() if set(table.stop_codons) == stops]
+def likeliest_code(stops: np.ndarray, senses: np.ndarray) -> int | None:
+    """The first table for a cell's nucleus that stops at these of CODONS, and reads those."""
+    for number, table in TABLES.items():
+        is_nuclear = number == 1 or "Nuclear" in table.names[0]
+        if is_nuclear and can_stop(number)[stops].all() and not is_stop(number)[senses].any():
+            return number
+    return None

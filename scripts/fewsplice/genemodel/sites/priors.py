@@ -45,7 +45,7 @@ def prior_model(word_counts: np.ndarray, settings: Settings) -> SiteModel:
         antisense = codons.reshape(4, 4, 4)[::-1, ::-1, ::-1].T
         for states, usage in ((layout.CODING, codons), (layout.ANTISENSE, antisense)):
             chains[states] = conditional(_chains_by_phase(usage) * context)
-    motifs = chain_of(triplet_counts, caution[:3]) * _motif_tilts(without)
+    motifs = chain_of(triplet_counts, caution[:3]) * motif_tilts(without)
     return SiteModel(
         layout.prior_start(),
         layout.prior_moves(without),
@@ -76,7 +76,7 @@ def _chain_tilts() -> np.ndarray:
     return tilts
 
 
-def _motif_tilts(without: Collection[str]) -> np.ndarray:
+def motif_tilts(without: Collection[str]) -> np.ndarray:
     by_base = [
         [favour if base in layout.MATCHES[letter] else 1 for base in BASES]
         for signal in layout.SIGNALS.values()
