@@ -53,3 +53,27 @@ def count_repeated(
             tallies[0, at // WIDTH] += 1
             tallies[1, at // WIDTH] += copies[slot] >= enough
             copies[slot] = min(copies[slot] + 1, enough)
+
+
+@standalone
+def count_tandem_mismatches(codes: Codes, places: np.ndarray, fewest: np.ndarray) -> None:
+    """How nearly the 30 bases at each place recur 13 to 24 bases on, as any short period does."""
+    for i in range(len(places)):
+        around, word = codes[places[i] - 24 :], 0
+        for at in range(30):
+            word = word << 2 | around[at] & 3
+        later, least = word, 30
+        for period in range(1, 25):
+            later = later << 2 | around[29 + period] & 3
+            if period > 12:
+                least = min(least, _differing_bases(word ^ later))
+        fewest[i] = least
+
+
+@standalone
+def _differing_bases(bits: int) -> int:
+    """How many of the lowest 30 pairs of bits are not zero."""
+    bits = (bits | bits >> 1) & 0x0555555555555555
+    bits = (bits + (bits >> 2)) & 0x3333333333333333
+    bits = (bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F
+    return bits * 0x0101010101010101 >> 56

@@ -11,6 +11,7 @@ from fewsplice.genemodel.candidates import Sites, find_sites
 from fewsplice.genemodel.genes.links import site_posteriors
 from fewsplice.genemodel.genes.model import GeneStructure
 from fewsplice.genemodel.genes.paths import gene_pass
+from fewsplice.genemodel.repeats import outside_tandems
 from fewsplice.genemodel.sites.model import SiteModel
 from fewsplice.genemodel.sites.scoring import score_positions
 from fewsplice.genemodel.storage import part_of, with_prefix
@@ -44,6 +45,7 @@ class GeneModel:
     def with_support(self, stretches: Stretches, sites: Sequence[Sites]) -> list[Scored]:
         if self.genes is None:
             return [Scored(*own, np.zeros(len(own.positions))) for own in sites]
+        sites = list(map(outside_tandems, stretches.strands, sites))
         links, paths = gene_pass(self.genes, stretches, sites)
         scored = []
         for own, found, posteriors in zip(sites, links, paths.posteriors, strict=True):

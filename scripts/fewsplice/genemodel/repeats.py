@@ -3,7 +3,8 @@
 import numpy as np
 
 from fewsplice.dna import SITE_COLUMN, UNKNOWN, WIDTH, Codes
-from fewsplice.genemodel.candidates import KERNELS
+from fewsplice.genemodel.candidates import KERNELS, Sites
+from fewsplice.genemodel.stretches import Stretches
 
 WINDOW_WORD = 12
 WINDOW_COPIES = 4
@@ -12,6 +13,9 @@ GENOME_WORD = 20  # shorter words recur by chance in AT-rich introns
 EARLIER_COPIES = 2  # two haplotypes of one gene are no repeat
 REPEATED_SHARE = 0.12
 _SLOTS = 1 << 26
+
+TANDEM_MISMATCHES = 3  # in 30 bases
+UNLIKELY, RULED_OUT = -8.0, -15.0  # log-odds
 
 
 def repeated_windows(windows: Codes, site: str) -> np.ndarray:
@@ -30,6 +34,16 @@ def repeated_windows(windows: Codes, site: str) -> np.ndarray:
     found = np.zeros(len(windows), bool)
     KERNELS.mark_windows(np.ascontiguousarray(windows), column, offset, WINDOW_WORD, recurs, found)
     return found
+
+
+def outside_tandems(strand: Stretches, sites: Sites) -> Sites:
+    """Rule out the candidates in telomeres and microsatellites, whose many small odds add up."""
+    rows = np.flatnonzero(sites.log_odds > UNLIKELY)
+    mismatches = np.empty(len(rows), np.int64)
+    KERNELS.count_tandem_mismatches(strand.codes, sites.positions[rows], mismatches)
+    log_odds = sites.log_odds.copy()
+    log_odds[rows[mismatches <= TANDEM_MISMATCHES]] = RULED_OUT
+    return sites._replace(log_odds=log_odds)
 
 
 class RepeatFinder:
