@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder
@@ -17,12 +16,6 @@ from fewsplice.genome.sites import SiteFinder
 def logistic_regression() -> Pipeline:
     encoder = OneHotEncoder(categories=[np.arange(4)] * WIDTH, handle_unknown="ignore")
     return make_pipeline(encoder, LogisticRegression(C=0.1, max_iter=300))
-
-
-def gradient_boosting() -> HistGradientBoostingClassifier:
-    return HistGradientBoostingClassifier(
-        max_iter=300, categorical_features=np.ones(WIDTH, dtype=bool), random_state=0
-    )
 
 
 def labelled_windows(

@@ -98,7 +98,7 @@ def scale_rows(inputs: dict[str, tuple[Path, Path]], folder: Path) -> Iterator[l
         model, output = folder / f"{genome.name}.model", folder / "out"
         usages = [
             run("sites", genome=genome, annotation=annotation, output=output),
-            run("train", genome=genome, annotation=annotation, output=model),
+            run("train", "--fast", genome=genome, annotation=annotation, output=model),
             run("scan", model=model, genome=genome, output=output),
         ]
         in_parallel = run("scan", "--threads=2", model=model, genome=genome, output=output)
@@ -157,7 +157,7 @@ def main() -> None:
             inputs["cut short"] = shattered(*files, 278, folder)
         # Untimed: the first run after installing compiles the gene model's kernel.
         model = folder / "first.model"
-        run("train", genome=files[0], annotation=files[1], output=model)
+        run("train", "--fast", genome=files[0], annotation=files[1], output=model)
         print_table(
             ["scanner", "Mb a CPU second", "Mb a second of wall time", "CPU speed against LR"],
             scan_rows(*files, model, folder),

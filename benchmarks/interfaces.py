@@ -92,8 +92,8 @@ def jobs(folder: Path, instances: int) -> Timings:
     ):
         seconds = warm_seconds(partial(cell, study, name, **settings))
         yield f"`{name}` cell", "job", seconds, logged(f"{study}_cell/**/*{name}.*")
-    yield "Table 1's files", "job", float("nan"), logged("ensemble_table.log")
-    yield "the report", "job", float("nan"), logged("report_page.log")
+    yield "Table 1's files", "job", float("nan"), logged("ensemble_table*")
+    yield "the report", "job", float("nan"), logged("report_page*")
 
 
 def timings(genes: int, instances: int) -> list[tuple[str, str, float, float]]:

@@ -1,6 +1,7 @@
-"""What each part of motif_em is worth, and whether unlabelled data or more rounds do it harm.
+"""What each part of the gene model is worth, and whether unlabelled data or more rounds do harm.
 
-Each value is from Table 1's first fold, stated budget. To steady it, the auPRC is taken over all
+`train` is measured on the test blocks, with no labels.
+Each value of motif_em is from Table 1's first fold, stated budget. To steady it, the auPRC is taken over all
 the windows whose label the budget hides: the test fold and the unlabelled windows.
 """
 
@@ -10,10 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.cells import FULL_SIZE_ORGANISMS, full_dataset, stated_splits
+from benchmarks.cells import FULL_SIZE_ORGANISMS, full_dataset, genome_files, stated_splits
 from benchmarks.measure import benchmark_parser, print_table, time_call
+from fewsplice.annotate import study
 from fewsplice.dna import SITE_KINDS
-from fewsplice.genemodel.settings import SITE_PARTS, Settings
+from fewsplice.genemodel.settings import GENE_PARTS, SITE_PARTS, Settings
 from fewsplice.learners.metrics import auprc
 from fewsplice.methods.motif_em import MotifEM
 from fewsplice.protocol.splits import split_of
@@ -67,17 +69,31 @@ def round_rows(data: Path, organisms: list[str], ratios: tuple[int, ...]) -> Ite
         yield row
 
 
+def train_rows(data: Path, organisms: list[str], parts: list[str]) -> Iterator[list[str]]:
+    for without in ([], *([part] for part in parts)):
+        row = [f"without `{without[0]}`" if without else "defaults"]
+        for organism in organisms:
+            files, settings = genome_files(data, organism), Settings(without=without)
+            found = study.measure(*files, genes=0, settings=settings)
+            row.append(" / ".join(f"{found[site]['auprc_genome']:.3f}" for site in SITE_KINDS))
+        yield row
+
+
 def main() -> None:
     parser = benchmark_parser(__doc__, organisms=[*FULL_SIZE_ORGANISMS, "p_pacificus"])
-    parser.add_argument("--only", choices=["parts", "rounds"], help="print one of the two tables")
+    parser.add_argument("--only", choices=["parts", "rounds", "train"], help="print one table")
     args = parser.parse_args()
     organisms, ratios = (args.organisms[:1], (5,)) if args.quick else (args.organisms, RATIOS)
-    if args.only != "rounds":
+    if args.only in (None, "parts"):
         header = [f"1:{ratios[-1]}, acceptors / donors", *organisms, "CPU seconds a fit"]
         print_table(header, ablation_rows(args.data, organisms, ratios[-1]))
-    if args.only != "parts":
+    if args.only in (None, "rounds"):
         header = [f"acceptors, 0 / {Settings.rounds} / {10 * Settings.rounds} rounds", *organisms]
         print_table(header, round_rows(args.data, organisms, ratios))
+    if args.only in (None, "train"):
+        parts = [*GENE_PARTS] if args.quick else [*GENE_PARTS, *SITE_PARTS]
+        header = ["`train`, acceptors / donors", *organisms]
+        print_table(header, train_rows(args.data, organisms, parts))
 
 
 if __name__ == "__main__":
