@@ -1,8 +1,8 @@
 """What each part of the gene model is worth, and whether unlabelled data or more rounds do harm.
 
-`train` is measured on the test blocks, with no labels.
-Each value of motif_em is from Table 1's first fold, stated budget. To steady it, the auPRC is taken over all
-the windows whose label the budget hides: the test fold and the unlabelled windows.
+`train` is measured on the test blocks, with no labels. `motif_em` is measured on Table 1's first
+fold, stated budget. To steady it, its auPRC is taken over all the windows whose label the budget
+hides: the test fold and the unlabelled windows.
 """
 
 from collections.abc import Iterator
