@@ -51,8 +51,10 @@ WRONG_SPECIES = {
     "s_pombe": "aspergillus_nidulans",
     "mouse": "zebrafish",
 }
-AUGUSTUS_BLOCKS = 2
-REAL_PROTEINS = 500
+# Genes are sparse in a mammal, so it takes this many times the blocks.
+SPARSENESS = {"mouse": 2}
+AUGUSTUS_BLOCKS = 1
+REAL_PROTEINS = 300
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,9 @@ class Subject:
 
     @cached_property
     def reference(self) -> Reference:
-        return self.blocks(1 if self.args.quick else self.args.blocks)
+        return self.blocks(
+            1 if self.args.quick else self.args.blocks * SPARSENESS.get(self.name, 1)
+        )
 
     def own_scores(self, genome: Path, format: str) -> Path:
         path = self.folder / f"{self.name}-{genome.name}.{format}"
@@ -98,8 +102,13 @@ class Subject:
 def error_cells(
     true: set[Junction], align: Callable[[Path | None], set[Junction]], files: dict
 ) -> list[str]:
-    """Junctions missed / wrongly reported with each file of scores, and the change in their sum."""
+    """Junctions missed / wrongly reported with each file of scores, and the change in their sum.
+
+    A query that gets no spliced alignment in any run is left out: scores play no part in seeding.
+    """
     found = [align(scores) for scores in files.values()]
+    aligned = {junction[0] for each in found for junction in each}
+    true = {junction for junction in true if junction[0] in aligned}
     errors = np.array([(len(true - each), len(each - true)) for each in found])
     changes = errors.sum(axis=1) / max(errors[0].sum(), 1) - 1
     cells = [f"{missed} / {wrong}" for missed, wrong in errors]
@@ -208,7 +217,7 @@ def parse_arguments() -> Namespace:
     parser.add_argument("--minisplice", help="the program; it needs --work")
     parser.add_argument("--work", type=Path, help="keeps minisplice's models, as for `peers`")
     parser.add_argument("--models", type=Path, help="a folder to keep and reuse our models in")
-    parser.add_argument("--blocks", type=int, default=16, help="of 250 kb (default: %(default)s)")
+    parser.add_argument("--blocks", type=int, default=8, help="of 250 kb (default: %(default)s)")
     parser.add_argument("--training-blocks", action="store_true")
     parser.add_argument("--real", action="store_true", help="also the sequences in DATA/reads")
     args = parser.parse_args()

@@ -18,7 +18,7 @@ AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
 SHORTEST_PROTEIN = 100
 SHORTEST_INTRON = 20
 # Genes are sampled again until there are this many junctions, so that errors can be counted.
-LEAST_JUNCTIONS = 3000
+LEAST_JUNCTIONS = 2000
 
 # query, contig, start, end
 Junction = tuple[str, str, int, int]

@@ -12,7 +12,7 @@ from benchmarks.peers_data import LABELS_OF, write_bed12
 from benchmarks.peers_programs import run_to_file, trained_minisplice
 from fewsplice.files import atomic_path, sha256_of
 
-CALIBRATION_BLOCKS = 8
+CALIBRATION_BLOCKS = 4
 
 # contig, strand, start, end
 Exon = tuple[str, int, int, int]

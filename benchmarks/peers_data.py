@@ -1,4 +1,4 @@
-"""The split that every program in a comparison shares: every fourth 250-kb block is for testing."""
+"""The test blocks and the training labels that every program in a comparison gets."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -10,11 +10,11 @@ import numpy as np
 
 from benchmarks.cells import genome_files
 from benchmarks.genome_data import Transcript, read_transcripts, write_fasta, write_gff
+from fewsplice.annotate.split import BLOCK_LENGTH, PERIOD, in_test_block
 from fewsplice.dna import Codes
 from fewsplice.genome.fasta import read_contigs
 from fewsplice.seeding import rng_for
 
-BLOCK = 250_000
 # These learn from more than their own training blocks. The mouse is only ever tested on.
 LABELS_OF = {"mouse": "human_chr20"}
 MORE_LABELS = {"human_chr20": "human_chr19"}
@@ -24,10 +24,6 @@ class Stretch(NamedTuple):
     contig: str
     start: int
     end: int
-
-
-def in_test_block(position: int) -> bool:
-    return position // BLOCK % 4 == 3
 
 
 @cache
@@ -43,9 +39,9 @@ def transcripts_of(data: Path, organism: str) -> list[Transcript]:
 def drawn_blocks(data: Path, organism: str, count: int, test: bool = True) -> list[Stretch]:
     """Whole blocks in a seeded order, so that a larger count only adds to them."""
     blocks = [
-        Stretch(name, start, start + BLOCK)
+        Stretch(name, start, start + BLOCK_LENGTH)
         for name, codes in contigs_of(data, organism).items()
-        for start in range(0, len(codes) - BLOCK + 1, BLOCK)
+        for start in range(0, len(codes) - BLOCK_LENGTH + 1, BLOCK_LENGTH)
         if in_test_block(start) == test
     ]
     return [blocks[i] for i in rng_for(0, organism, "peers").permutation(len(blocks))[:count]]
@@ -57,7 +53,7 @@ def outside_test_blocks(transcripts: Iterable[Transcript]) -> Iterator[Transcrip
     def run_of(exon: np.ndarray) -> int | None:
         if in_test_block(exon[0]) or in_test_block(exon[1] - 1):
             return None
-        return exon[0] // (4 * BLOCK)
+        return exon[0] // (PERIOD)
 
     for contig, strand, exons in transcripts:
         for run, own in groupby(exons, run_of):

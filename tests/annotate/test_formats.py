@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 from fewsplice.annotate.scan import scan
+from fewsplice.dna import decode
 from fewsplice.genome.annotation import read_annotation
+from fewsplice.genome.fasta import read_contigs
 
 
 def program(name):
@@ -99,3 +101,28 @@ def test_bedtools_reads_the_dinucleotides_back(organism, written, tmp_path):
     text = subprocess.check_output([*command, "-s", "-tab", "-nameOnly"], text=True)
     found = set(re.sub(r"\(.\)", "", text).splitlines())
     assert found == {"acceptor\tAG", "donor\tGT", "donor\tGC"}
+
+
+def test_minimap2_gets_gentle_scores_and_an_echo_of_each_good_one(organism, written):
+    bases = {name: decode(codes) for name, codes in read_contigs(organism.genome)}
+    scores = {
+        (c, int(at), sign + kind): int(score) for c, at, sign, kind, score in written("spsc")[1]
+    }
+    spellings = {"+D": ("GT", "GC"), "-A": ("CT",), "+A": ("AG",), "-D": ("AC", "GC")}
+
+    def is_site(contig, edge, kind):
+        start = edge if kind in ("+D", "-A") else edge - 2
+        return bases[contig][start : start + 2] in spellings[kind]
+
+    sites = {place: score for place, score in scores.items() if is_site(*place)}
+    good = {place: score for place, score in sites.items() if score >= 0 and place[1] > 0}
+    echoes = {(contig, edge - 1, kind): score for (contig, edge, kind), score in good.items()}
+    assert echoes and scores == sites | echoes
+    assert (min(scores.values()), max(scores.values())) == (-6, 8)
+
+
+def test_minimap2_keeps_a_gc_donor_beside_its_gt(organism, tmp_path):
+    (tmp_path / "c.fa").write_text(f">c\n{'AT' * 50}TGCAAGT{'AT' * 50}ACTTGCA{'AT' * 50}\n")
+    scan(organism.model, tmp_path / "c.fa", tmp_path / "c.spsc", format="spsc")
+    scores = {tuple(row[1:4]): int(row[4]) for row in table((tmp_path / "c.spsc").read_text())}
+    assert scores["101", "+", "D"] == scores["213", "-", "D"] == 4

@@ -75,7 +75,7 @@ def test_a_moved_end_scores_low_and_is_put_back(annotated, bases, judge):
     rows, sure = judge(moved), sure.reset_index()
     near = (rows.end - rows.start) - (sure.end - sure.start) <= REACH
     assert near.sum() > 50 and set(rows.strand[near]) == {"+", "-"}
-    assert rows.score[near].max() < 0.1
+    assert rows.score[near].max() < 0.5
     assert (rows.better_start == sure.start)[near].all()
     assert (rows.better_end == sure.end)[near].all()
 

@@ -1,15 +1,16 @@
 """Scored candidates as the text that each next tool reads."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fewsplice.annotate.aligners import LEAST_SCORE, minimap2_scores, miniprot_scores
 from fewsplice.annotate.calibration import Scores
 from fewsplice.annotate.candidates import Candidates
-from fewsplice.dna import SITE_KINDS, UNKNOWN, Codes, encode
+from fewsplice.dna import SITE_KINDS
 from fewsplice.genome.blocks import Positions
 from fewsplice.genome.tabular import Column, digits, integers, join_rows, located_batches, words
 
@@ -18,7 +19,6 @@ Mask = NDArray[np.bool_]
 Rows = tuple[list[bytes], int]
 
 _DECIMALS = 6
-_A, _C, _G, _T = encode(b"ACGT")
 
 
 class Format(NamedTuple):
@@ -89,56 +89,49 @@ def _hints(found: Candidates, threshold: float) -> Rows:
     return text, len(kept)
 
 
-@dataclass(frozen=True)
-class AlignerScale:
-    """Turns a site's odds into the score that an aligner adds to its own splice penalty.
+def _for_aligner(
+    scores_of: Callable[[Candidates], Scores], echo_from: float, found: Candidates, threshold: float
+) -> Rows:
+    """A row at the intron's edge, and for a score of `echo_from` or more another just before it.
 
-    That penalty already punishes a weak flank and a GC. The model has seen both, so a part of
-    each is refunded. The constants were settled on training blocks, by `benchmarks.aligner`.
+    When minimap2 2.30 extends an alignment leftwards, it reads each score one base too far left.
+    Without the echo every site there counts as unlisted, and a read's first exon is often lost.
     """
-
-    slope: float
-    offset: float
-    least: int
-    most: int
-    weak_flank_refund: float
-    gc_refund: float
-
-    def scores(self, found: Candidates, base_rates: Scores) -> NDArray[np.int64]:
-        evidence = np.log(found.probabilities / base_rates[found.kinds] + 1e-30)
-        scores = np.minimum(self.slope * evidence + self.offset, self.most)
-        is_donor = found.kinds == SITE_KINDS.index("donor")
-        after, before = _base_at(found, 2), _base_at(found, -1)
-        strong = np.where(is_donor, np.isin(after, (_A, _G)), np.isin(before, (_C, _T)))
-        scores += np.where(found.is_gc, self.gc_refund, self.weak_flank_refund * ~strong)
-        return np.rint(scores).astype(np.int64)
-
-    def rows(self, found: Candidates, threshold: float) -> Rows:
-        base_rates = np.array([found.model.calibrations[kind].base_rate for kind in SITE_KINDS])
-        scores = self.scores(found, base_rates)
-        kept = np.flatnonzero(scores >= self.least)
-        labels = [str(score) for score in range(self.least, scores.max(initial=0) + 1)]
-        text = [
+    scores = np.rint(scores_of(found)).astype(np.int64)
+    listed = np.flatnonzero(scores >= LEAST_SCORE)
+    labels = [str(score) for score in range(LEAST_SCORE, scores.max(initial=0) + 1)]
+    text, count = [], 0
+    for rows, names, starts in _batches(found, listed):
+        edges = starts + 2 * _ends_intron(found, rows)
+        lines = np.repeat(np.arange(len(rows)), 1 + ((scores[rows] >= echo_from) & (edges > 0)))
+        is_echo = np.append(lines[:-1] == lines[1:], False)
+        rows = rows[lines]
+        text.append(
             join_rows(
-                names,
-                integers(starts + 2 * _ends_intron(found, rows)),
+                names[lines],
+                integers(edges[lines] - is_echo),
                 _strands(found, rows),
                 words("AD", found.kinds[rows]),
-                words(labels, scores[rows] - self.least),
+                words(labels, scores[rows] - LEAST_SCORE),
             )
-            for rows, names, starts in _batches(found, kept)
-        ]
-        return text, len(kept)
+        )
+        count += len(rows)
+    return text, count
 
-
-MINIMAP2 = AlignerScale(1.0, -1.4, -6, 9, 4, 3)
-MINIPROT = AlignerScale(2.9, 0, -6, 14, 0, 0)
 
 FORMATS = {
     "bed": Format("each site with its probability", 0.01, _bed),
     "bedgraph": Format("a track for IGV or JBrowse", 0.01, _bedgraph),
-    "spsc": Format("for minimap2 --spsc, and safe for miniprot", None, MINIMAP2.rows),
-    "miniprot": Format("steeper scores, for miniprot --spsc only", None, MINIPROT.rows),
+    "spsc": Format(
+        "for minimap2 --spsc, and safe for miniprot",
+        None,
+        partial(_for_aligner, minimap2_scores, 0),
+    ),
+    "miniprot": Format(
+        "steeper scores, for miniprot --spsc only",
+        None,
+        partial(_for_aligner, miniprot_scores, np.inf),
+    ),
     "hints": Format("for AUGUSTUS and BRAKER", 0.5, _hints),
 }
 
@@ -147,13 +140,6 @@ def _batches(found: Candidates, kept: Positions) -> Iterator[tuple[Positions, Co
     """The kept rows in batches, with their contigs' names and their dinucleotides' starts."""
     for batch, names, starts in located_batches(found.block, found.positions[kept]):
         yield kept[batch], names, starts
-
-
-def _base_at(found: Candidates, distance: int) -> Codes:
-    """The base this far along its own strand from each dinucleotide's first."""
-    places = found.positions + np.where(found.on_minus, 1 - distance, distance)
-    bases = found.block.codes[places]
-    return np.where(found.on_minus & (bases != UNKNOWN), _T - bases, bases)
 
 
 def _ends_intron(found: Candidates, rows: Positions) -> Mask:

@@ -3,6 +3,7 @@
 A site's probability says whether any intron uses it, and is low throughout a UTR or a gene that the
 model overlooks. Here someone has already seen an intron, and the question is whether its ends are
 in the right places. So an end's mark is its share of the probability of all the sites around it.
+The constants were settled on training blocks of worm, fly, cress and fission yeast.
 """
 
 from typing import NamedTuple, Self
@@ -21,8 +22,10 @@ Mask = NDArray[np.bool_]
 # An end's rivals are the sites of its kind within this many bases. That is less than the padding
 # in a block, so no rival lies on another contig.
 REACH = 60
+# An end is seldom misplaced by much, so a rival's weight falls by e with each this many bases.
+USUAL_SLIP = 20
 # An end with no rival gets half marks at this probability.
-LONE_PROBABILITY = 1e-3
+LONE_PROBABILITY = 1e-4
 # A rival is offered as the better end if it is this likely, and this many times as likely.
 LEAST_BETTER, BETTER_RATIO = 0.1, 10
 
@@ -76,7 +79,7 @@ def judge_ends(sites: Sites, kind: str, starts: Positions, ends: Positions, on_m
         shifts = sites.keys[first[rows] + step] - keys[rows]
         probabilities = sites.probabilities[first[rows] + step]
         own[rows[shifts == 0]] = probabilities[shifts == 0]
-        total[rows] += probabilities
+        total[rows] += probabilities * np.exp(-abs(shifts) / USUAL_SLIP)
         wins = probabilities > best[rows]
         best[rows[wins]], best_shifts[rows[wins]] = probabilities[wins], shifts[wins]
 
