@@ -1,6 +1,7 @@
 """Calibrate a fitted gene model, and say how far to trust it."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,12 @@ from fewsplice.annotate.calibration import (
     probabilities,
     usual_calibrations,
 )
+from fewsplice.annotate.candidates import map_in_order
 from fewsplice.annotate.roles import DECOY, TRUE_SITE, Roles
 from fewsplice.annotate.sampling import GenomeSample, Labelled
 from fewsplice.annotate.tally import CODING, IN_TRANSCRIPT, OUTSIDE, Tally, count_by_bin
 from fewsplice.dna import SITE_TYPES
-from fewsplice.genemodel.checks import code_warning, take_census
+from fewsplice.genemodel.checks import Census, code_warning, take_census
 from fewsplice.genemodel.model import GeneModel, Scored
 from fewsplice.genemodel.stretches import Stretches
 
@@ -27,18 +29,19 @@ LEAST_INTRONS = 30
 
 
 def assess(
-    gene_model: GeneModel, sample: GenomeSample, bases: int, start: Calibrations | None = None
+    gene_model: GeneModel,
+    sample: GenomeSample,
+    bases: int,
+    start: Calibrations | None = None,
+    threads: int = 1,
 ) -> tuple[dict[str, Calibration], dict[str, Any]]:
     """The calibrations, and the findings for the model's origin. The genome has `bases`.
 
     Labels bend `start`, which by default is the usual calibration of a compact genome.
     """
     assert gene_model.genes is not None
-    outcomes, censuses = [], []
-    for stretches in sample.at_random.batches():
-        sites = gene_model.sites_of(stretches)
-        outcomes.append(_outcomes(gene_model.with_support(stretches, sites)))
-        censuses.append(take_census(gene_model.genes, stretches, sites))
+    surveys = map_in_order(partial(_survey, gene_model), sample.at_random.batches(), threads)
+    outcomes, censuses = zip(*surveys, strict=True)
     coding_bases, introns, lost = np.sum(censuses, axis=0).tolist()
     coding_share = coding_bases / (sample.at_random.bases * (1 - sample.repeat_share))
     start = start or usual_calibrations(coding_share)
@@ -51,7 +54,8 @@ def assess(
     calibrations = calibrate(start, genome, true, decoys, known / candidates.clip(1))
 
     evidence = lost / max(introns, 1)
-    failed = introns < LEAST_INTRONS or evidence < LEAST_FRAME_EVIDENCE
+    # A network has its idea of an intron from labels, so it cannot have drifted into another.
+    failed = not gene_model.network and (introns < LEAST_INTRONS or evidence < LEAST_FRAME_EVIDENCE)
     warnings = [_failure(introns, sample.at_random)] if failed else []
     warnings += filter(None, [code_warning(gene_model.genes, sample.examples.masked)])
     in_genome = _tallies(calibrations, genome, np.zeros(len(genome.types), np.uint8))
@@ -71,12 +75,20 @@ def assess(
     }
     return calibrations, {
         "sites": sites_found,
-        "repeat_share": round(sample.repeat_share, 3),
-        "coding_share": round(coding_share, 3),
+        "repeat_share": round(float(sample.repeat_share), 3),
+        "coding_share": round(float(coding_share), 3),
         "frame_evidence": round(evidence, 2),
+        "introns_per_mb": round(1e6 * introns / sample.at_random.bases, 1),
         "failed": bool(failed),
         "warnings": warnings,
     }
+
+
+def _survey(gene_model: GeneModel, stretches: Stretches) -> tuple[Outcomes, Census]:
+    assert gene_model.genes is not None
+    sites = gene_model.sites_of(stretches)
+    outcomes = _outcomes(gene_model.with_support(stretches, sites))
+    return outcomes, take_census(gene_model.genes, stretches, sites)
 
 
 def score_labelled(gene_model: GeneModel, labelled: Labelled) -> tuple[Outcomes, Roles]:

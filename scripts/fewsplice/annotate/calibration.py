@@ -77,6 +77,17 @@ def usual_calibrations(coding_share: float) -> dict[str, Calibration]:
     }
 
 
+_NETWORK_ALONE = np.array([-26.0, -11.0, -6.0, -3.0, 0.0, 2.8, 4.3, 5.0])
+_NETWORK_BY_SCORE = np.array([-26.0, -12.0, -6.5, -4.1, -2.85, -1.35, 0.3, 2.0])
+_NETWORK_BY_SUPPORT = np.array([0.0, 1.3, 1.8, 2.95, 4.3, 5.4, 6.4])
+
+
+def network_calibrations() -> dict[str, Calibration]:
+    """A network has learnt each type's rate itself. These were fitted to human and fly."""
+    usual = Calibration(_NETWORK_ALONE, _NETWORK_BY_SCORE, _NETWORK_BY_SUPPORT, np.nan)
+    return dict.fromkeys(SITE_TYPES, usual)
+
+
 class Outcomes(NamedTuple):
     """What the gene model made of some candidates."""
 

@@ -15,6 +15,7 @@ _TOLD_ELSEWHERE = {
     "counts",
     "decoys_within",
     "sites",
+    "chosen",
     "tried",
     "failed",
     "warnings",

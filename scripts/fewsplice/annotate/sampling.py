@@ -9,7 +9,7 @@ import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -22,13 +22,15 @@ from fewsplice.genemodel.settings import Settings
 from fewsplice.genemodel.stretches import Stretches, spaced
 from fewsplice.genome.blocks import Block, Positions, cut_windows, reads_dinucleotide
 from fewsplice.genome.dataset import Hashes
-from fewsplice.genome.pairing import AnnotatedGenome
+from fewsplice.genome.pairing import AnnotatedStrand
 from fewsplice.seeding import rng_for
 
 STRETCH_LENGTH = 65_536
 # So many times the unlabelled bases are kept at first, in case most are repeats.
 RESERVE = 4
 MOSTLY = 0.8
+# Whoever annotated a locus has probably looked this far on each side of it.
+SURROUNDINGS = 5000
 
 
 class Stretch(NamedTuple):
@@ -47,6 +49,15 @@ class Stretch(NamedTuple):
                 roles[:, start:end] = self.roles[:, start:end]
         return roles
 
+    def surroundings(self, loci: Collection[int]) -> np.ndarray:
+        """Whether each base is in or near one of these loci, and in no other."""
+        near = np.zeros(len(self.codes), bool)
+        for start, end, locus in self.loci.tolist():
+            near[max(start - SURROUNDINGS, 0) : end + SURROUNDINGS] |= locus in loci
+        for start, end, locus in self.loci.tolist():
+            near[start:end] = locus in loci
+        return near
+
 
 @dataclass(frozen=True)
 class Labelled:
@@ -54,13 +65,26 @@ class Labelled:
 
     stretches: Stretches
     roles: tuple[Roles, Roles]
+    near_loci: tuple[np.ndarray, np.ndarray]
 
     @classmethod
     def join(cls, parts: Sequence[Stretch], loci: Collection[int]) -> Self:
         """With the labels of these `loci` alone."""
         roles = [part.roles_within(loci) for part in parts]
         plus, minus = (spaced([each[row] for each in roles], 0) for row in (0, 1))
-        return cls(Stretches.join([part.codes for part in parts]), (plus, minus[::-1]))
+        near = spaced([part.surroundings(loci) for part in parts], 0).view(bool)
+        stretches = Stretches.join([part.codes for part in parts])
+        return cls(stretches, (plus, minus[::-1]), (near, near[::-1]))
+
+    def batches(self) -> Iterator["Labelled"]:
+        done = 0
+        for batch in self.stretches.batches():
+            first = self.stretches.bounds[done, 0] - WIDTH
+            last, size = first + len(batch.codes), len(self.stretches.codes)
+            plus, minus = slice(first, last), slice(size - last, size - first)
+            roles = self.roles[0][plus], self.roles[1][minus]
+            yield Labelled(batch, roles, (self.near_loci[0][plus], self.near_loci[1][minus]))
+            done += len(batch.bounds)
 
     def true_positions(self) -> list[Positions]:
         return [np.flatnonzero(roles == TRUE_SITE) for roles in self.roles]
@@ -111,7 +135,16 @@ class _Lowest:
         return [self.stretches[rank] for rank in sorted(self.stretches)]
 
 
-def sample_genome(genome: AnnotatedGenome, settings: Settings, seed: int) -> GenomeSample:
+class Blocks(Protocol):
+    """An `AnnotatedGenome`, or several read as one."""
+
+    @property
+    def junctions_only(self) -> bool: ...
+
+    def __iter__(self) -> Iterator[tuple[Block, list[AnnotatedStrand]]]: ...
+
+
+def sample_genome(genome: Blocks, settings: Settings, seed: int) -> GenomeSample:
     salt = int(rng_for(seed, "genome sample").integers(2**31)) * 2 + 1
     anywhere, annotated = (
         _Lowest(RESERVE * settings.unlabelled_bases),

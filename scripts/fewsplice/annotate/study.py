@@ -54,4 +54,5 @@ def measure(
             "right_calls": right,
             "calibration_error": max(gaps, default=None),
         }
-    return {"network": False, "warnings": model.origin["warnings"], **sites}
+    network = model.gene_model.network is not None
+    return {"network": network, "warnings": model.origin["warnings"], **sites}

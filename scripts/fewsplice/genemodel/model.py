@@ -11,6 +11,7 @@ from fewsplice.genemodel.candidates import Sites, find_sites
 from fewsplice.genemodel.genes.links import site_posteriors
 from fewsplice.genemodel.genes.model import GeneStructure
 from fewsplice.genemodel.genes.paths import gene_pass
+from fewsplice.genemodel.network.weights import Network
 from fewsplice.genemodel.repeats import outside_tandems
 from fewsplice.genemodel.sites.model import SiteModel
 from fewsplice.genemodel.sites.scoring import score_positions
@@ -31,6 +32,7 @@ class Scored(NamedTuple):
 class GeneModel:
     sites: SiteModel
     genes: GeneStructure | None = None
+    network: Network | None = None
 
     def sites_of(
         self, stretches: Stretches, types: Collection[str] = SITE_TYPES.keys()
@@ -39,7 +41,12 @@ class GeneModel:
         found = []
         for strand in stretches.strands:
             positions, numbers = find_sites(strand, types)
-            found.append(Sites(positions, numbers, score_positions(self.sites, strand, positions)))
+            sites = Sites(positions, numbers, score_positions(self.sites, strand, positions))
+            if self.network:
+                from fewsplice.genemodel.network.scoring import corrected  # imports JAX
+
+                sites = sites._replace(log_odds=corrected(self.network, strand, sites))
+            found.append(sites)
         return found
 
     def with_support(self, stretches: Stretches, sites: Sequence[Sites]) -> list[Scored]:
@@ -61,12 +68,14 @@ class GeneModel:
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         arrays = with_prefix("sites", self.sites.to_arrays())
-        return arrays | with_prefix("genes", self.genes.to_arrays() if self.genes else {})
+        arrays |= with_prefix("genes", self.genes.to_arrays() if self.genes else {})
+        return arrays | with_prefix("network", self.network.to_arrays() if self.network else {})
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
-        genes = part_of(arrays, "genes")
+        genes, network = part_of(arrays, "genes"), part_of(arrays, "network")
         return cls(
             SiteModel.from_arrays(part_of(arrays, "sites")),
             GeneStructure.from_arrays(genes) if genes else None,
+            Network.from_arrays(network) if network else None,
         )

@@ -1,7 +1,7 @@
 """The constants of training, for `motif_em` and `fewsplice train` alike."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 # What `without` can leave out, to measure its worth.
@@ -39,6 +39,19 @@ class Evidence(NamedTuple):
     least_site: float = -6.5
     least_untranslated: float = 3.8
     least_exon: float = 1.0
+
+
+# A network's log-odds are as sure as they should be, and hold much of the motifs and codons.
+NETWORK_EVIDENCE = Evidence(
+    site=1.0,
+    motif=0.15,
+    site_bias=-1.5,
+    untranslated_site=1.0,
+    untranslated_motif=0.15,
+    untranslated_bias=-0.8,
+    coding=0.2,
+    start=0.8,
+)
 
 
 @dataclass(frozen=True)
@@ -84,8 +97,23 @@ class Settings:
     labelled_bases: int = 24_000_000
     held_out_sites: int = 5000  # or a third of the known sites, if that is less
 
+    # With a network, which gains from every label and has time for more.
+    network_bases: int = 48_000_000
+    network_held_out_sites: int = 2000
+    least_to_learn: int = 2000  # known sites for a new network
+    least_to_tune: int = 200  # and to go on from a source's
+    steps_per_miss: float = 0.35  # for each known site that the site model fails to foresee
+    least_steps: int = 100
+    most_steps: int = 6000
+    source_caution: float = 20  # times the pseudocounts below, to stay near a source's genes
+
     # The gene pass's pseudocounts.
     content_caution: tuple[float, ...] = (50, 100, 100, 100, 100, 100)
     gene_motif_caution: tuple[float, ...] = (5, 30, 60)
     rate_caution: float = 10
     length_caution: float = 20
+
+    def for_network(self) -> "Settings":
+        return replace(
+            self, labelled_bases=self.network_bases, held_out_sites=self.network_held_out_sites
+        )
