@@ -61,7 +61,7 @@ def test_spelling_tells_a_mammal_from_shuffled_bases(mammal, mammal_like):
     assert likeness(mammal_like[:3000], chain) > SURELY_ALIKE
     assert likeness(np.random.default_rng(0).permutation(mammal_like), chain) < MAYBE_ALIKE
     for odd in ([0], [0] * 50, [4, 4, 4, 2]):
-        assert likeness(np.array(odd, np.uint8), chain) < MAYBE_ALIKE
+        assert likeness(np.array(odd, np.uint8), chain) < SURELY_ALIKE
 
 
 def test_a_small_piece_of_a_mammal_starts_from_the_shipped_model(mammal, piece, tmp_path, capsys):

@@ -68,7 +68,7 @@ def test_damaged_weights_are_refused(network, damage):
 
 def exons_among_lone_sites(rng):
     """Sites that all look alike. True ones are an acceptor with a donor 100 to 120 bases on."""
-    codes, slots = rng.integers(4, size=400_000).astype(np.uint8), np.arange(500, 399_000, 400)
+    codes, slots = rng.integers(4, size=2_000_000).astype(np.uint8), np.arange(500, 1_999_000, 400)
     is_exon = rng.random(len(slots)) < 0.4
     lengths = rng.integers(100, 120, len(slots)) + 80 * ~is_exon
     positions = np.column_stack([slots, slots + lengths]).ravel()

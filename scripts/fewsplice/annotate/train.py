@@ -68,7 +68,7 @@ def train(
         contest.try_new_network()
 
     best = contest.best
-    origin = origin_of(contest, annotated.counts) | {
+    origin: dict[str, Any] = origin_of(contest, annotated.counts) | {
         "genome": describe_file(genome),
         "annotation": [describe_file(path) for path in annotation.paths] if annotation else [],
         "sources": sorted(sources) if sources else None,

@@ -86,9 +86,11 @@ class Crops:
             positions = in_crop + CROP * crops
             codes = _mutated(sliding_window_view(own.codes, CROP)[starts].ravel(), positions, rng)
             weights = self.weights[rows] * (in_crop >= EDGE) * (in_crop < CROP - EDGE)
-            columns = (padded(each, room) for each in (*self.labels.rows(rows), weights))
+            true, doubt, weights = (
+                padded(each, room) for each in (*self.labels.rows(rows), weights)
+            )
             tile = Tile.of(codes, positions, own, self.gate_odds[rows], room)
-            yield (tile,), Targets(*columns, np.log(TRUE_WEIGHT))
+            yield (tile,), Targets(true, doubt, weights, np.log(TRUE_WEIGHT))
 
     def _draw(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Where each crop starts, the rows of the sites in them, and each row's crop."""

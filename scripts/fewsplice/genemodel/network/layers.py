@@ -179,7 +179,7 @@ def _read_windows(table: Array, windows: ArrayLike, kinds: ArrayLike) -> Array:
 
 def _correct(out: Array, hidden: Array, kinds: ArrayLike, log_odds: ArrayLike) -> Array:
     features = jnp.column_stack([hidden, log_odds, jnp.ones(len(hidden))])
-    return log_odds + (features * _take(out, kinds)).sum(axis=1)
+    return (features * _take(out, kinds)).sum(axis=1) + log_odds
 
 
 def _scaled(log_odds: ArrayLike) -> Array:

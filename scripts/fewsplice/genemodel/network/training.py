@@ -70,7 +70,7 @@ def fit(
 
 def _first_weights(shapes: Mapping[str, tuple[int, ...]], rng: np.random.Generator) -> Arrays:
     """Random layers under an output of zero, so the network starts by correcting nothing."""
-    weights = {}
+    weights: Arrays = {}
     for name, shape in shapes.items():
         if name in (*TABLES, "gate_out", "out", "distances", "gate_biases", "biases"):
             weights[name] = np.zeros(shape)
