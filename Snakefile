@@ -61,6 +61,11 @@ rule genomes:
         plan.target("genomes"),
 
 
+rule mammal:
+    input:
+        plan.target("mammal"),
+
+
 rule report:
     default_target: True
     input:

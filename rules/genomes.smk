@@ -59,3 +59,22 @@ rule checksums:
         step=plan.step,
     shell:
         STEP
+
+
+rule mammal_model:
+    input:
+        chr19=plan.input("chr19", rules.download.output[0]),
+        chr20=plan.input("chr20", rules.download.output[0]),
+    output:
+        "work/mammal_model/{key}/mammal.model",
+    log:
+        "logs/mammal_model/{key}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=plan.growing(4000),
+        runtime=plan.growing(60),
+    params:
+        step=plan.step,
+    shell:
+        STEP

@@ -122,6 +122,7 @@ rule publish:
             rules.adaptation_table.output,
             rules.genome_table.output,
             rules.scan.output,
+            rules.mammal_model.output,
             rules.predictions.output,
             rules.provenance.output,
             rules.report_page.output,

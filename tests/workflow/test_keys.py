@@ -122,6 +122,14 @@ def test_the_shipped_model_is_in_the_keys_of_the_genomes_study_alone(planner, mo
     assert planner.new_cells() == planner.cells(study="genomes")
 
 
+def test_the_mammal_is_planned_from_its_two_data_sets(planner):
+    assert "mammal" not in planner.plan().targets
+    datasets = planner.config["datasets"]
+    datasets |= {"human_chr19": datasets["near"], "human_chr20": datasets["far"]}
+    needs = planner.plan().results["mammal.model"].needs["made"].needs
+    assert [Path(file.path).name for file in needs["chr20"]] == ["far.fa", "far.gff3"]
+
+
 def test_the_seed(planner):
     planner.config["seed"] = 1
     assert planner.new_cells() == planner.cells()

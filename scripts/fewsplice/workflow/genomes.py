@@ -5,7 +5,7 @@ from typing import Any
 from fewsplice.workflow.datasets import entry_of, plan_files
 from fewsplice.workflow.digests import PACKAGE, data_digest
 from fewsplice.workflow.plan import Job, Plan
-from fewsplice.workflow.results import file_name, plan_gather, plan_provenance, plan_publish
+from fewsplice.workflow.results import MAMMAL, file_name, plan_gather, plan_provenance, plan_publish
 
 
 def plan_genomes(plan: Plan) -> Job:
@@ -25,6 +25,18 @@ def plan_genomes(plan: Plan) -> Job:
         scan = _plan_training(plan, "scan", name, name=name)
         plan_publish(plan, "genomes", [f"scans/{file_name(name)}.bed.gz"], scan, provenance)
     return gathered
+
+
+def plan_mammal(plan: Plan) -> None:
+    """The shipped model, if the config has its two data sets, each with one annotation file."""
+    datasets = {"chr19": "human_chr19", "chr20": "human_chr20"}
+    for name in datasets.values():
+        if not isinstance(plan.config["datasets"].get(name, {}).get("annotation"), str):
+            return
+    files = {role: plan_files(plan, name) for role, name in datasets.items()}
+    needs = {role: [*own["genome"], *own["annotation"]] for role, own in files.items()}
+    provenance = plan_provenance(plan, [_gather(plan, list(datasets.values()), {})])
+    plan_publish(plan, "mammal", [MAMMAL], plan.add("mammal_model", needs), provenance)
 
 
 def _gather(plan: Plan, datasets: list[str], parts: dict[str, list[Job]]) -> Job:

@@ -27,7 +27,8 @@ TABLES = {
 }
 REPORT = ["report.html", "report.md"]
 PROVENANCE = "provenance.json"
-_FIXED_NAMES = [PROVENANCE, *REPORT, *(name for _, names in TABLES.values() for name in names)]
+MAMMAL = "mammal.model"
+_FIXED_NAMES = [PROVENANCE, MAMMAL, *REPORT, *(n for _, names in TABLES.values() for n in names)]
 # All other names under results/ are free for users' rules.
 RESULT_NAMES = "|".join(
     [*map(re.escape, _FIXED_NAMES), r"predictions/.+\.tsv\.gz", r"scans/.+\.bed\.gz"]

@@ -148,7 +148,7 @@ class Session:
     def target(self, *studies: str) -> Callable[[Any], list[str]]:
         def results(wildcards: Any) -> list[str]:
             if not self.plan.targets.keys() & studies:
-                raise SystemExit(f"Error: the config has turned the study `{studies[0]}` off")
+                raise SystemExit(f"Error: the config lists no data sets for `{studies[0]}`")
             return [f"results/{name}" for s in studies for name in self.plan.targets.get(s, ())]
 
         return results
