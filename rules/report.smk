@@ -16,6 +16,7 @@ rule ensemble_table:
         cells="work/ensemble_table/{key}/table1_cells.tsv",
         markdown="work/ensemble_table/{key}/table1.md",
         latex="work/ensemble_table/{key}/table1.tex",
+        tabular="work/ensemble_table/{key}/table1_tabular.tex",
     log:
         "logs/ensemble_table/{key}.log",
     localrule: True
@@ -39,6 +40,7 @@ rule adaptation_table:
         cells="work/adaptation_table/{key}/table5_4_cells.tsv",
         markdown="work/adaptation_table/{key}/table5_4.md",
         latex="work/adaptation_table/{key}/table5_4.tex",
+        tabular="work/adaptation_table/{key}/table5_4_tabular.tex",
     log:
         "logs/adaptation_table/{key}.log",
     localrule: True

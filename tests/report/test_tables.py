@@ -24,7 +24,7 @@ def write(folder, study):
     step = ensemble_table if study["study"] == "ensembles" else adaptation_table
     paths = [folder / f"{study['study']}{end}" for end in (".tsv", "_cells.tsv", ".md", ".tex")]
     (folder / "study.json").write_text(json.dumps(study))
-    step.main(*paths, folder / "study.json")
+    step.main(*paths, folder / f"{study['study']}_tabular.tex", folder / "study.json")
     texts = [path.read_text("utf-8") for path in paths]
     return *(list(csv.DictReader(t.splitlines(), delimiter="\t")) for t in texts[:2]), *texts[2:]
 

@@ -135,6 +135,19 @@ def test_two_users_methods_with_files_of_the_same_names(tmp_path):
         assert resolved.estimator.settings == {"anything": 3}
 
 
+def test_each_scikit_learn_class_has_a_code_of_its_own(tmp_path):
+    text = "from sklearn.svm import SVC\nclass A(SVC): ...\nclass B(SVC): ..."
+    write_files(tmp_path, {"two.py": text})
+    uses = ("two.py:A", "two.py:B", "sklearn.svm.SVC", "sklearn.svm.LinearSVC")
+    assert len({resolve_method("mine", {"use": use}, tmp_path).code for use in uses}) == 4
+
+
+def test_a_setting_that_is_only_punctuation_names_no_folder(tmp_path):
+    write_files(tmp_path, {"m.py": PLAIN_CLASS})
+    entry = {"use": "m.py", "separators": ["/", ".", "..", ""]}
+    assert len(resolve_method("mine", entry, tmp_path).files) == 1
+
+
 def test_a_users_code_is_followed_through_links_and_relative_imports(tmp_path):
     files = {
         "lib/m.py": "from my_package.sub.a import SIGN" + PLAIN_CLASS,

@@ -84,6 +84,15 @@ def test_our_code(planner, module, wanted):
     assert planner.new_cells() == set().union(*(planner.cells(**names) for names in wanted))
 
 
+@pytest.mark.parametrize("module", ["kernels.py", "sites/trellis.py", "genes/kernels.py"])
+def test_compiled_code_that_is_imported_by_name(planner, module):
+    planner.config["genomes"] = {"organisms": ["near"]}
+    planner.before = planner.cells()
+    assert (digests.PACKAGE / "genemodel" / module).exists()
+    planner.edits[digests.PACKAGE / "genemodel" / module] = lambda text: text + NEW_CODE
+    assert planner.new_cells() == planner.cells(study="genomes")
+
+
 def test_a_users_method_and_a_file_that_it_imports(planner):
     method = Path("examples/weight_matrix.py")
     method.write_text(method.read_text() + "import my_constants\n")

@@ -65,7 +65,10 @@ def test_a_users_files_stay_and_so_does_what_is_still_current(project):
     (project.folder / "results/figures").mkdir()
     project.append("results/figures/my_fig.pdf", "mine")
     project.run(targets=["report"])
-    assert any(project.folder.glob("results/figures/*.png"))
+    figure = next(project.folder.glob("results/figures/*.png"))
+    figure.unlink()
+    project.run(targets=["report"])
+    assert figure.exists()
     project.append("results/table1.tex", "% my edit")
     project.config["ensembles"]["ratios"] = [2]
     project.run(targets=["table1"])

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_info
 from fewsplice import __version__
 from fewsplice.files import read_json, write_json
 
-_LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "matplotlib")
+_LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "matplotlib", "pandas", "jax", "optax")
 
 
 def main(

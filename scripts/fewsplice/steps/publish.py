@@ -20,8 +20,12 @@ _BY_STUDY = ("studies", "method_code", "datasets")
 
 
 def is_published(result: Path, name: str, key: str) -> bool:
-    receipt = _folder_of(result, name) / _RECEIPTS / f"{key}.json"
-    return receipt.exists() and name in read_json(receipt)["files"]
+    """Whether the file came from the job with `key`, and its figures are all still there."""
+    folder = _folder_of(result, name)
+    receipt = folder / _RECEIPTS / f"{key}.json"
+    files = read_json(receipt)["files"] if receipt.exists() else {}
+    figures = [file for file in files if file.startswith("figures/")]
+    return name in files and all((folder / figure).exists() for figure in figures)
 
 
 def main(

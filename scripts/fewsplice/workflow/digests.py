@@ -123,6 +123,10 @@ def _parse(path: Path) -> tuple[str, list[tuple[int, str]]]:
         elif isinstance(node, ast.ImportFrom):
             prefix = f"{node.module}." if node.module else ""
             imports += [(node.level, prefix + alias.name) for alias in node.names]
+        elif isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Kernels":
+            # It imports the modules that it is given by name, and only when it must compile them.
+            names = [part.value for part in ast.walk(node) if isinstance(part, ast.Constant)]
+            imports += [(0, name) for name in names if isinstance(name, str)]
         elif (
             isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef)
             and ast.get_docstring(node) is not None

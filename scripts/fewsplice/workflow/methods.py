@@ -41,12 +41,12 @@ def resolve_method(name: str, entry: dict[str, Any], start: Path, listed_as: str
     key = f"methods.{name}"
     settings = dict(entry)
     use = settings.pop("use", name)
-    stem, suffix, class_name = use.rpartition(".py")
+    stem, suffix, chosen = use.rpartition(".py")
     if is_dotted_name(use):
         location, path, suffix = use, _ONE_HOT, ""
     elif suffix:
         path = (start / os.path.expanduser(stem + suffix)).resolve()  # noqa: PTH111
-        location = f"{path}{class_name}"
+        location = f"{path}{chosen}"
         if not path.is_file():
             raise InputError(f"{key}.use: there is no file {path}")
     else:
@@ -56,22 +56,25 @@ def resolve_method(name: str, entry: dict[str, Any], start: Path, listed_as: str
 
     try:
         with _own_imports():
-            estimator = _checked_estimator(key, location, settings)
+            method_class = load_class(location)
+            estimator = _checked_estimator(key, method_class, location, settings)
             code, user_files = code_of(path)
             if type(estimator).__name__ == "OneHotClassifier":  # no import leads to it
-                code = digest([location if path == _ONE_HOT else code, code_of(_ONE_HOT).digest])
+                code = digest([code, code_of(_ONE_HOT).digest])
         data = list(map(local_file, _named_paths(settings))) if suffix else []
         files, sent = [*map(local_file, user_files), *data], portable(settings)
     except (Exception, SystemExit) as error:
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
         cause = " ".join(str(error).split()).removeprefix(f"{key}: ")
         raise InputError(f"{key}: {kind}{cause}") from error
-    code = " ".join([type(estimator).__name__, code, *(file.key for file in data)])
+    code = " ".join([method_class.__name__, code, *(file.key for file in data)])
     return Method(name, use, settings, sent, location, code, files, estimator, listed_as or name)
 
 
-def _checked_estimator(key: str, location: str, settings: dict[str, Any]) -> Any:
-    parameters = inspect.signature(load_class(location)).parameters
+def _checked_estimator(
+    key: str, method_class: type, location: str, settings: dict[str, Any]
+) -> Any:
+    parameters = inspect.signature(method_class).parameters
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
         for setting in settings:
             require_known(key, "setting", setting, [*parameters, "features"])
@@ -88,10 +91,11 @@ def _named_paths(setting: Any) -> Iterator[Path]:
     if isinstance(setting, dict | list):
         for item in setting.values() if isinstance(setting, dict) else setting:
             yield from _named_paths(item)
-    elif isinstance(setting, str) and setting:
+    elif isinstance(setting, str):
         with suppress(OSError, RuntimeError):  # too long for a path, or ~ and no such user
             path = Path(setting).expanduser()
-            if path.is_file() or path.is_dir():
+            # A "/" or a "." is a separator or a gap, not all that the workflow itself writes to.
+            if path.is_file() or (path.is_dir() and not Path.cwd().is_relative_to(path.resolve())):
                 yield path
 
 

@@ -18,7 +18,7 @@ from fewsplice.workflow.digests import PACKAGE, data_digest
 from fewsplice.workflow.methods import Method
 from fewsplice.workflow.plan import Job, Plan
 
-_TABLE_SUFFIXES = (".tsv", "_cells.tsv", ".md", ".tex")
+_TABLE_SUFFIXES = (".tsv", "_cells.tsv", ".md", ".tex", "_tabular.tex")
 # For each study: the rule that writes its table, and the table's files.
 TABLES = {
     "ensembles": ("ensemble_table", [f"table1{suffix}" for suffix in _TABLE_SUFFIXES]),
