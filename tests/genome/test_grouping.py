@@ -121,9 +121,36 @@ def test_half_a_transcript_gives_no_intron_and_no_decoy(base, fault):
     assert base.counts[f"{fault}_skipped"]
 
 
-def test_a_skipped_isoform_leaves_no_decoy_at_its_own_site(base):
-    broken = base.exons("Parent=t2", at=[*ALTERNATIVE, (700, 601)])
-    assert base.sites(annotation=base.gff + broken) == [r for r in base.sites() if r[1] != "428"]
+SKIPPED_ISOFORMS = {
+    "a bad range": lambda b: b.exons("Parent=t2", at=[*ALTERNATIVE, (700, 601)]),
+    "no strand": lambda b: b.exons("Parent=t2", at=ALTERNATIVE, strand="."),
+    "both strands": lambda b: (
+        b.row("mRNA", 201, 700, "ID=t2", "?")
+        + b.exons("Parent=t2", at=ALTERNATIVE)
+        + b.row("exon", 601, 700, "Parent=t2", "-")
+    ),
+    "no name": lambda b: b.exons(".", at=ALTERNATIVE),
+}
+
+
+@pytest.mark.parametrize("fault", SKIPPED_ISOFORMS)
+def test_a_skipped_isoform_leaves_no_decoy_at_its_own_site(base, fault):
+    found = base.sites(annotation=SKIPPED_ISOFORMS[fault](base) + base.gff)
+    assert found == [row for row in base.sites() if row[1] != "428"]
+
+
+def test_an_unspliced_transcript_with_no_strand_takes_no_decoy_away(base):
+    assert base.sites(annotation=base.gff + base.row("exon", 431, 500, "Parent=t2", ".")) == (
+        base.sites()
+    )
+
+
+@pytest.mark.parametrize("kind", ["lnc_RNA", "primary_transcript"])
+def test_copies_of_a_non_coding_transcript_stay_apart(base, kind):
+    rows = base.row(kind, 201, 500, "ID=t1") + base.exons()
+    rows += base.row(kind, 601, 700, "ID=t1") + base.row("exon", 601, 700, "Parent=t1")
+    assert base.true_starts(annotation=rows) == [398]
+    assert (base.counts["transcripts"], base.counts["introns"]) == (2, 1)
 
 
 def test_a_utr_drawn_across_an_intron_does_not_close_it(base):

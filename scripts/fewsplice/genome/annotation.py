@@ -178,12 +178,7 @@ def _read_gff(rows: Rows, sources: Collection[str] | None) -> AnnotationFile:
         models = hints
     else:
         reader.report_sources()
-    file = _reduce(
-        rows.path,
-        models,
-        rows_without_transcript_skipped=reader.rows_without_transcript,
-        lines_that_are_not_rows_skipped=rows.other_lines,
-    )
+    file = _reduce(rows.path, models, lines_that_are_not_rows_skipped=rows.other_lines)
     ignored = ", ".join(excerpt(name) for name, _ in reader.ignored_types.most_common(6))
     remark = f"; only exon, CDS and intron rows are read, and not {ignored}" if ignored else ""
     return replace(file, has_sources=True, circular_contigs=reader.circular_contigs, remark=remark)

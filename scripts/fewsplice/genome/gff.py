@@ -32,7 +32,7 @@ _TYPES = {
     CDS: "cds|so0000316|codingexon",
     UTR: "(five|three|5|3)?(prime)?utr[53]?|stopcodon",
     INTRON: "intron",
-    TRANSCRIPT: "mrna|transcript",
+    TRANSCRIPT: ".*(rna|transcript)",
     _GENE: "gene",
 }
 # What each attribute names. TCS_ID is MetaEuk's, transcriptId JGI's; the capitals are GFF2's.
@@ -62,7 +62,6 @@ class GffReader:
         self.ignored_types: Counter[str] = Counter()
         self.circular_contigs: set[str] = set()
         self.trans_spliced: set[str] = set()
-        self.rows_without_transcript = 0
         self._hints: list[tuple[int, str]] = []
         # The latest gene or transcript row: its contig, start, end and label.
         self._heading = ("", 0, 0, NO_LABEL)
@@ -94,9 +93,7 @@ class GffReader:
                 continue
             if "trans-splicing" in attributes and _TRANS_SPLICED.search(attributes):
                 self.trans_spliced.update(label[0] or label[2] for label in labels)
-            if not labels and part in (EXON, CDS):
-                self.rows_without_transcript += 1
-            for label in labels:
+            for label in labels or [NO_LABEL]:
                 yield contig, strand, label, part, start, end, number, product
 
     def hints(self) -> Iterator[Feature]:

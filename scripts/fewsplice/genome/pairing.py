@@ -236,8 +236,8 @@ def _joined(parts: list[Intervals]) -> Intervals:
 
 
 def _strand(block: Block, strand: int, introns: Intervals, files: list[_Placed]) -> AnnotatedStrand:
-    def oriented(parts: list[Intervals]) -> Positions:
-        own = _joined([part[part["strand"] == strand] for part in parts])
+    def oriented(parts: list[Intervals], *others: int) -> Positions:
+        own = _joined([part[np.isin(part["strand"], (strand, *others))] for part in parts])
         pairs = np.column_stack([own["start"], own["end"]])
         return pairs if strand > 0 else len(block.codes) - pairs[:, ::-1]
 
@@ -247,7 +247,8 @@ def _strand(block: Block, strand: int, introns: Intervals, files: list[_Placed])
         introns=oriented([introns]),
         spans=oriented([file.spans for file in files]),
         coding=merge(oriented([file.coding for file in files])),
-        skipped_exons=oriented([file.skipped_exons for file in files]),
+        # An exon with no strand may be on either.
+        skipped_exons=oriented([file.skipped_exons for file in files], 0),
     )
 
 

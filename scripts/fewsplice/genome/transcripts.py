@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fewsplice.genome.features import CDS, EXON, INTRON, TRANSCRIPT, Feature, Label
+from fewsplice.genome.features import CDS, EXON, INTRON, NO_LABEL, TRANSCRIPT, Feature, Label
 from fewsplice.genome.intervals import Intervals, make_intervals
 
 # A frameshift's pieces overlap by less, and isoforms' exons by more.
@@ -59,7 +59,10 @@ def assemble(features: Iterable[Feature], trans_spliced: Collection[str] = ()) -
 
     skipped = {"rows_with_a_bad_range": pieces["line"][_bad_range(pieces)]}
     junctions = pieces[(pieces["part"] == INTRON) & ~_bad_range(pieces)]
-    pieces = pieces[pieces["part"] != INTRON]
+    is_named = np.array([label[2] != NO_LABEL for label in labels], dtype=bool)[pieces["label"]]
+    strays = pieces[~is_named & np.isin(pieces["part"], (EXON, CDS))]
+    skipped["rows_without_transcript"] = strays["line"]
+    pieces = pieces[is_named]
     coding = pieces[(pieces["part"] == CDS) & ~_bad_range(pieces)]
 
     keys, doubtful = _transcript_keys(labels, pieces)
@@ -76,13 +79,18 @@ def assemble(features: Iterable[Feature], trans_spliced: Collection[str] = ()) -
     in_body = _in_body(pieces)
     body, rest = _separate_products(pieces[in_body]), pieces[~in_body]
 
-    exons = body[~(faults["unstranded"][body["label"]] | _bad_range(body))]
+    # Assemblers give no strand to a transcript that is not spliced; its ends are no sites.
+    is_unspliced = (strand == 0) & (np.bincount(named[body["label"]], minlength=len(named)) < 2)[
+        named
+    ]
+    exons = body[~is_unspliced[body["label"]]]
     for fault, by_label in faults.items():
         body, skipped[f"{fault}_transcripts"] = _without(body, by_label[body["label"]], named)
     body, skipped["transcripts_with_a_bad_range"] = _without(body, _bad_range(body), named)
     body, skipped["transcripts_with_overlapping_exons"] = _without(body, _clashes(body), named)
 
     spans, gaps = _spans_and_gaps(_with_spliced_ends(body, rest[~_bad_range(rest)]))
+    left_out = np.concatenate([exons[~np.isin(exons["transcript"], spans["transcript"])], strays])
     names = [_display_name(key, label) for key, label in zip(keys, labels, strict=True)]
     return Models(
         list(contigs),
@@ -91,7 +99,7 @@ def assemble(features: Iterable[Feature], trans_spliced: Collection[str] = ()) -
         gaps["label"].copy(),
         names,
         located(coding),
-        located(exons[~np.isin(exons["transcript"], spans["transcript"])]),
+        located(left_out[~_bad_range(left_out)]),
         located(junctions),
         skipped,
     )
