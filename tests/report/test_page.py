@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from fewsplice.report import inventory
 from fewsplice.report.figures import canvas, ensembles
 from fewsplice.report.figures.logos import letter_heights
 from fewsplice.report.study import Study
@@ -93,8 +94,8 @@ def test_bands_are_the_corrected_error_over_all_repeats():
     assert (points["y"].item(), points["error"].item()) == pytest.approx((scores.mean(), error))
 
 
-def test_the_figure_against_labels_has_a_point_for_each_budget(monkeypatch):
-    scores = {0.1: 0.7, "stated": 0.2, 0.05: 0.6}
+def test_the_figure_against_labels_has_a_point_for_each_number_of_labels(monkeypatch):
+    scores = {0.1: 0.7, "stated": 0.2, 0.05: 0.6, 0.01: 0.2}  # two of them label 14 sites
     study = gathered.ensembles(
         lambda budget, **_: scores[budget], 0, ratios=[5], budgets=scores, methods=["LBE"]
     )
@@ -102,6 +103,13 @@ def test_the_figure_against_labels_has_a_point_for_each_budget(monkeypatch):
     (figure,) = ensembles.auprc_by_labels(Study(study))
     points = figure.axes[0].lines[0].get_xydata()
     np.testing.assert_allclose(points, [[14, 0.2], [72, 0.6], [144, 0.7]])
+
+
+def test_each_of_several_annotations_is_listed_with_its_checksum():
+    files = {"origin": {"annotation": ["a.tab", "b.tab"]}, "sha256": {"annotation": ["aa", "bb"]}}
+    [table] = inventory.dataset_origins({"mine": files}).blocks
+    listed = [(row[2].text, *row[2].details) for row in table.panels[0].rows]
+    assert listed == [("a.tab", "SHA-256 aa"), ("b.tab", "SHA-256 bb")]
 
 
 def test_the_page_needs_no_other_file(results):

@@ -37,12 +37,12 @@ _LATEX_SPECIAL = str.maketrans(
 
 
 def tsv(frame: pd.DataFrame, decimals: int) -> str:
-    return frame.apply(_as_text).to_csv(
+    return frame.apply(as_text).to_csv(
         sep="\t", index=False, lineterminator="\n", float_format=f"%.{decimals}f"
     )
 
 
-def _as_text(column: pd.Series) -> pd.Series:
+def as_text(column: pd.Series) -> pd.Series:
     """A field that a spreadsheet would run as a formula gets a leading apostrophe."""
     return column.replace(r"^(?= *[-=+@\t\r])", "'", regex=True)
 

@@ -44,13 +44,18 @@ def dataset_origins(datasets: dict[str, Record]) -> Folded:
     rows = [
         [
             *row_of(species(name), kind),
-            Cell(origin, details=[f"SHA-256 {dataset['sha256'][kind]}"], tone="literal"),
+            Cell(origin, details=[f"SHA-256 {sha256}"], tone="literal"),
         ]
         for name, dataset in datasets.items()
-        for kind, origin in dataset["origin"].items()
+        for kind, origins in dataset["origin"].items()
+        for origin, sha256 in zip(_each(origins), _each(dataset["sha256"][kind]), strict=True)
     ]
     header = row_of("Data set", "File", "Origin")
     return Folded("Origins and checksums", [Table("", header, [Panel("", rows)], text_columns=3)])
+
+
+def _each(files: str | list[str]) -> list[str]:
+    return [files] if isinstance(files, str) else files
 
 
 def usage_table(usage: dict[str, Record]) -> Table:

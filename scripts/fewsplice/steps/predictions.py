@@ -10,7 +10,7 @@ from fewsplice.dna import decode
 from fewsplice.files import atomic_path, read_json
 from fewsplice.launch import CELL_NAMES
 from fewsplice.protocol.splits import load_split
-from fewsplice.report.formats import _as_text
+from fewsplice.report.formats import as_text
 
 
 def main(
@@ -31,7 +31,7 @@ def main(
         frames.append(frame)
     table = pd.concat(frames)
     names = table.columns.intersection([*CELL_NAMES, "contig"])
-    table[names] = table[names].apply(_as_text)
+    table[names] = table[names].apply(as_text)
     text = table.to_csv(sep="\t", index=False)
     with atomic_path(predictions) as temporary:
         temporary.write_bytes(gzip.compress(text.encode(), compresslevel=6, mtime=0))

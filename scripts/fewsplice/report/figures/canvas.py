@@ -108,7 +108,9 @@ def looks(study: Study) -> dict[str, Look]:
 def mean_points(cells: pd.DataFrame, x: str) -> pd.DataFrame:
     """By `panel`, method and `x`: the mean auPRC over folds and organisms, and its error."""
     by = ["panel", "method", "x"]
-    cells = cells.assign(x=cells[x]).reset_index(drop=True)
+    # Two budgets can give the same number of labels, and then share a point.
+    folds = cells.assign(x=cells[x]).groupby([*by, "organism", *FOLD], sort=False)
+    cells = folds[["auprc", "test_share"]].mean().reset_index()
     organisms = cells.groupby([*by, *FOLD])["auprc"].transform("size")
     points = estimate(cells.assign(value=cells["auprc"] / organisms), by)
     # One fold, as of a published value, has an infinite error and gets no band.

@@ -15,12 +15,13 @@ _LOGO_ROWS = (("start codon", "donor", "GC donor"), ("branch point", "acceptor")
 
 def signal_logos(motifs: dict[str, Motif]) -> Picture:
     figure = Figure(figsize=(PAGE_INCHES, 3.2))
-    for row, names in zip(figure.add_gridspec(len(_LOGO_ROWS), 1), _LOGO_ROWS, strict=True):
+    rows = figure.add_gridspec(len(_LOGO_ROWS), 1)
+    for number, names in enumerate(_LOGO_ROWS):
         shown = {name: motifs[name] for name in names if name in motifs}
         widths = [len(motif.frequencies) for motif in shown.values()]
-        cells = row.subgridspec(1, len(shown), width_ratios=widths)
-        for cell, (name, motif) in zip(cells, shown.items(), strict=True):
-            axes = figure.add_subplot(cell)
+        cells = rows[number].subgridspec(1, len(shown), width_ratios=widths)
+        for column, (name, motif) in enumerate(shown.items()):
+            axes = figure.add_subplot(cells[column])
             draw_logo(axes, motif.frequencies, motif.before)
             axes.set_title(f"{_capitalised(name)}\n{motif.consensus}", loc="left")
     return finish(
