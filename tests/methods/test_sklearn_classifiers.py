@@ -64,6 +64,12 @@ def test_a_semi_supervised_classifier_gets_the_unlabelled_windows_too(task):
     assert (fitted.estimator_.C, fitted.estimator_.random_state) == (0.1, 3)
 
 
+def test_estimators_nest_to_any_depth():
+    inner = {"use": "sklearn.calibration.CalibratedClassifierCV", "estimator": "sklearn.svm.SVC"}
+    method = build_method("sklearn.semi_supervised.SelfTrainingClassifier", {"estimator": inner})
+    assert type(method.estimator.estimator.estimator).__name__ == "SVC"
+
+
 def test_a_class_on_the_mixins_alone_is_the_users_own():
     assert type(build_method(f"{__name__}:OnMixins", {})) is OnMixins
 

@@ -63,7 +63,10 @@ def estimator_from(setting: Any) -> Any:
     if isinstance(setting, str):
         return class_named(setting)()
     if isinstance(setting, dict) and "use" in setting:
-        return class_named(setting["use"])(**{k: v for k, v in setting.items() if k != "use"})
+        settings = {name: value for name, value in setting.items() if name != "use"}
+        if "estimator" in settings:
+            settings["estimator"] = estimator_from(settings["estimator"])
+        return class_named(setting["use"])(**settings)
     return setting
 
 
