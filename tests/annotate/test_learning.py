@@ -94,7 +94,8 @@ def test_a_large_genome_that_suits_neither_tries_both_and_warns(
 
 @pytest.mark.parametrize("helps", [False, True])
 def test_a_network_is_kept_only_if_held_out_loci_gain(organism, mammal, monkeypatch, helps):
-    good, poor = organism.model.gene_model, mammal.gene_model
+    good = organism.model.gene_model
+    poor = replace(mammal.gene_model, network=None)
     monkeypatch.setattr(choice, "fit_gene_model", lambda *_: poor if helps else good)
     monkeypatch.setattr(choice, "with_network", lambda *_: good if helps else poor)
     model = train(organism.genome, organism.annotation, settings=replace(QUICK, least_to_learn=1))

@@ -109,7 +109,7 @@ def _try_by_spelling(contest: Contest, mammal: SpliceModel, likeness: float) -> 
         log.info("the genome is spelt like a mammal's: starting from the model `mammal`")
     else:
         contest.try_own_fit(None)
-        if likeness < MAYBE_ALIKE and not _is_beyond_own_fit(contest):
+        if likeness < MAYBE_ALIKE and not _is_beyond_own_fit(contest, likeness):
             return None
         log.info("the genome may not be a compact one: trying the model `mammal` as well")
     contest.try_source(mammal)
@@ -127,11 +127,12 @@ def _try_given(contest: Contest, source: SpliceModel | None, likeness: float, fa
     contest.try_source(source)
 
 
-def _is_beyond_own_fit(contest: Contest) -> bool:
-    """Whether the genome is large, and its own fit failed or found it far from compact."""
+def _is_beyond_own_fit(contest: Contest, likeness: float) -> bool:
+    """Whether the genome may be large, and its own fit failed or found it far from compact."""
     found = contest.fits[0].findings
     sparse = found["coding_share"] * (1 - found["repeat_share"]) < LEAST_COMPACT_SHARE
-    return contest.bases >= LARGE_GENOME and (found["failed"] or sparse)
+    may_be_large = contest.bases >= LARGE_GENOME or likeness >= MAYBE_ALIKE
+    return may_be_large and (found["failed"] or sparse)
 
 
 def _misfit(contest: Contest, likeness: float, source: SpliceModel | None) -> list[str]:
@@ -144,7 +145,7 @@ def _misfit(contest: Contest, likeness: float, source: SpliceModel | None) -> li
         ]
     if best.auprc is not None or best.findings["failed"]:
         return []
-    if best.name == OWN and _is_beyond_own_fit(contest):
+    if best.name == OWN and _is_beyond_own_fit(contest, likeness):
         reason = "is neither compact nor spelt like a mammal's"
     elif best.name != OWN and source and likeness_to(source, contest.sample) < SURELY_ALIKE:
         reason = "is not spelt like that of the source, whose network it takes"

@@ -98,7 +98,7 @@ class Settings:
     held_out_sites: int = 5000  # or a third of the known sites, if that is less
 
     # With a network, which gains from every label and has time for more.
-    network_bases: int = 48_000_000
+    network_bases: int = 40_000_000
     network_held_out_sites: int = 2000
     least_to_learn: int = 2000  # known sites for a new network
     least_to_tune: int = 200  # and to go on from a source's
