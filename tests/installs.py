@@ -58,9 +58,12 @@ def test_the_lower_bounds_install_together_and_work(folder):
     declared = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["dependencies"]
     lowest = [requirement.replace(">=", "==") for requirement in declared]
     call(sys.executable, "-m", "venv", "env", cwd=folder)
-    call(folder / "env/bin/python", "-m", "pip", "install", CHECKOUT, *lowest, cwd=folder)
+    python = folder / "env/bin/python"
+    call(python, "-m", "pip", "install", CHECKOUT, "pytest", *lowest, cwd=folder)
     fewsplice = folder / "env/bin/fewsplice"
     assert "motif_em" in call(fewsplice, "demo", "--configfile", "small.yaml", cwd=folder)
+    # The demo trains no network, and so never calls jax or optax.
+    call(python, "-m", "pytest", "tests/genemodel/test_network.py", cwd=CHECKOUT)
 
 
 @pytest.mark.skipif(not shutil.which("sbatch"), reason="needs SLURM: see tests/local-slurm")
