@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.genome_data import write_fasta
+from fewsplice.genome.fasta import read_contigs
+
 CHECKOUT = Path(__file__).parents[1]
 SMALL = """
 ensembles: {organisms: [simulated_near], ratios: [5], methods: [LBE, CTEOD, motif_em]}
@@ -48,9 +51,21 @@ def folder(tmp_path):
     return folder
 
 
-def test_the_demo(fewsplice, folder):
-    assert "motif_em" in call(fewsplice, "demo", cwd=folder)
+def test_the_demo_and_a_genome_with_no_labels(fewsplice, folder):
+    assert "motif_em" in call(fewsplice, "demo", "--configfile", "small.yaml", cwd=folder)
     assert (folder / "demo/results/report.html").exists()
+    genome = next(folder.glob("demo/work/simulate/*/simulated.fa"))
+    sites = call(fewsplice, "scan", "--genome", genome, "--threshold", 0.9, "-o", "-", cwd=folder)
+    assert 1000 < len(sites.splitlines()) < 3000  # its 250 genes have about 2,500 sites
+
+
+def test_the_mouse_with_no_labels(fewsplice, folder, real_data):
+    contigs = read_contigs(real_data / "mouse/genome.fa.gz")
+    write_fasta(folder / "mouse.fa", [(name, codes[:100_000]) for name, codes in contigs])
+    printed = call(fewsplice, "train", "--genome", "mouse.fa", "-o", "model", cwd=folder)
+    assert "source: mammal" in printed
+    scan = ("scan", "--model", "model", "--genome", "mouse.fa", "--threshold", 0.5, "-o", "-")
+    assert len(call(fewsplice, *scan, cwd=folder).splitlines()) > 100
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 13), reason="some lower bounds have no such wheel")

@@ -1,3 +1,3 @@
 """Splice-site prediction from few labels."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

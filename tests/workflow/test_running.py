@@ -30,6 +30,13 @@ def fewsplice(folder, *arguments):
     return done
 
 
+def markdown_rows(text):
+    """The cells of the first table of ratios, by ratio and method."""
+    lines = re.search(r"^\| Ratio .*?\n\n", text, re.MULTILINE | re.DOTALL)[0].strip().splitlines()
+    header, _, *rows = ([cell.strip() for cell in line.strip("|").split("|")] for line in lines)
+    return {row[0]: dict(zip(header, row, strict=True)) for row in rows}
+
+
 def test_the_demo_runs_every_default_method_and_says_simulated(tmp_path, monkeypatch):
     done = fewsplice(tmp_path, "demo")
     results = tmp_path / "demo/results"
@@ -39,6 +46,11 @@ def test_the_demo_runs_every_default_method_and_says_simulated(tmp_path, monkeyp
         assert "simulated" in path.read_text().lower(), path
     assert re.search(r"\d+ of \d+ jobs, .* left", done.stderr)
     assert "wildcards:" not in done.stderr
+
+    table = markdown_rows((results / "table1.md").read_text())
+    shown = markdown_rows((CHECKOUT / "README.md").read_text())
+    assert len(shown) >= 2
+    assert all(row.items() <= table[ratio].items() for ratio, row in shown.items())
 
     # The docs' examples read this demo's genomes.
     monkeypatch.chdir(tmp_path)

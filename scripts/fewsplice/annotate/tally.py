@@ -63,6 +63,8 @@ class Tally:
     @property
     def auprc_noncoding(self) -> float:
         """Of the sites in UTRs and non-coding genes alone, among all decoys."""
+        if not self.counts[CODING].any():  # the annotation has no CDS to tell them by
+            return np.nan
         return _area(self.counts[NONCODING], self.counts[_DECOYS].sum(axis=0))
 
     @property
