@@ -20,7 +20,6 @@ SETTINGS = Settings(
     labelled_bases=130_000_000,
     unlabelled_bases=16_000_000,
     held_out_sites=2500,
-    steps_per_miss=0.5,
     most_steps=10_000,
 )
 CREDIT = (
