@@ -97,6 +97,14 @@ def test_long_stretches_train_a_model_with_no_labels(few_labels):
     assert np.median(scores[truth == 1]) > np.quantile(scores[truth == 0], 0.95)
 
 
+def test_dna_that_is_all_repeats_leaves_the_prior():
+    rows = np.resize(encode(b"GGAAT"), (10, WIDTH))
+    background = Background(rows, np.ones(10, bool), np.zeros(10, bool))
+    model = fit_site_model({"donor": rows[:0]}, background, Settings(), np.random.default_rng(0))
+    assert np.array_equal(model.moves, layout.prior_moves(without=()))
+    assert np.isfinite(score_windows(model, random_bases(0, 50, WIDTH), "donor")).all()
+
+
 def test_a_stored_model_gives_the_same_scores(model, few_labels, tmp_path):
     np.savez(tmp_path / "model.npz", **model.to_arrays())
     loaded = SiteModel.from_arrays(dict(np.load(tmp_path / "model.npz", allow_pickle=False)))

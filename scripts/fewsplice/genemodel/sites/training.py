@@ -112,7 +112,10 @@ def _fit(
     pools.append(_Pool(sequences[readable], anchor, odds[readable], most))
     pools = [pool for pool in pools if len(pool.sequences)]
 
-    model = working = start = start or informed
+    start = start or informed
+    if not pools:  # the DNA is all repeats
+        return tempered(start, settings)
+    model = working = start
     for done in range(rounds):
         by_pool = [pool.counts(working, done, settings, rng) for pool in pools]
         counts = Tables(*(np.sum(tables, axis=0) for tables in zip(*by_pool, strict=True)))
