@@ -7,6 +7,7 @@ import pytest
 
 from fewsplice.dna import UNKNOWN, WIDTH, decode, encode, reverse_complement
 from fewsplice.genemodel.candidates import Sites, find_sites
+from fewsplice.genemodel.checks import take_census
 from fewsplice.genemodel.genes import grammar, lengths
 from fewsplice.genemodel.genes.grammar import INTERGENIC, INTRONS, LEADER, TRAILER
 from fewsplice.genemodel.genes.kernels import CODON, EDGE
@@ -185,6 +186,21 @@ def test_em_recovers_the_intron_lengths(genome):
 
     assert largest_error(genome.prior) > 0.5
     assert largest_error(genome.genes) < 0.1
+
+
+def test_a_gap_of_unknown_bases_inside_an_exon_is_not_counted_as_coding(genome):
+    whole = genome.contigs[0]
+    (plus, _), paths = gene_pass(genome.genes, *joined([whole]))
+    longest = np.argmax((plus.end - plus.start) * paths.posteriors[0])
+    at = (plus.start[longest] + plus.end[longest]) // 2 - WIDTH
+    gapped = SimpleNamespace(
+        codes=np.insert(whole.codes, [at] * 150, UNKNOWN),
+        odds=np.array(
+            [np.insert(whole.odds[0], [at] * 150, 0), np.insert(whole.odds[1], [-at] * 150, 0)]
+        ),
+    )
+    before, after = (take_census(genome.genes, *joined([each])) for each in (whole, gapped))
+    assert after.coding_bases == pytest.approx(before.coding_bases, abs=30)
 
 
 @pytest.mark.parametrize("unit", ["CAGGTC", "ATGGTACAG", "GGAAT", "N"])

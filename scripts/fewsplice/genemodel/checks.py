@@ -29,7 +29,7 @@ STOP_LIKE, SENSE_LIKE = 0.25, 0.35
 class Census(NamedTuple):
     """What the gene pass expects of some DNA."""
 
-    coding_bases: float  # outside repeats
+    coding_bases: float  # outside repeats and gaps
     introns: float  # between coding exons
     # The log weight lost if each intron shifted the reading frame. Real introns keep the frame; a
     # pattern that EM mistook for them does not care.
@@ -40,11 +40,15 @@ def take_census(genes: GeneStructure, stretches: Stretches, sites: Sequence[Site
     links, paths = gene_pass(genes, stretches, sites)
     # A satellite with no stop codon passes for one long gene after another.
     is_repeat = RepeatFinder().find(stretches.codes)
-    plus, minus = ((own.start + own.end) // 2 for own in links)
-    middles = plus, len(stretches.codes) - minus
+    # A gap of N has none either, so an exon may run through it.
+    unknown = np.flatnonzero(stretches.codes == UNKNOWN)
+    plus, minus = links
+    size = len(stretches.codes)
+    forward_spans = (plus.start, plus.end), (size - minus.end, size - minus.start)
     coding_bases = introns = 0.0
-    for own, posteriors, middle in zip(links, paths.posteriors, middles, strict=True):
-        coding_bases += (own.end - own.start) @ (posteriors * ~is_repeat[middle // WIDTH])
+    for own, posteriors, (start, end) in zip(links, paths.posteriors, forward_spans, strict=True):
+        known = end - start - (np.searchsorted(unknown, end) - np.searchsorted(unknown, start))
+        coding_bases += known @ (posteriors * ~is_repeat[(start + end) // 2 // WIDTH])
         introns += posteriors[(own.opener >= 0) & (own.frame >= 0)].sum()
     shifted = np.arange(len(GAPS))
     shifted[INTRONS] = np.roll(INTRONS, 1)
