@@ -190,8 +190,10 @@ def newer(arrays):
         (lambda arrays: {"about": np.array([{}], dtype=object)}, "not a whole model"),
         (lambda arrays: {"sites.chains": arrays["sites.chains"][:1]}, "chains"),
         (lambda arrays: {"genes.links": -arrays["genes.links"]}, "negative"),
+        (lambda arrays: {"genes.background": 0 * arrays["genes.background"]}, "probabilities"),
+        (lambda arrays: {"genes.site_rate": np.array(0.0)}, "probabilities"),
     ],
-    ids=["newer", "pickled", "wrong shape", "negative"],
+    ids=["newer", "pickled", "wrong shape", "negative", "zero table", "zero rate"],
 )
 def test_a_changed_model_file_is_refused(organism, tmp_path, change, message):
     arrays = dict(np.load(organism.model_file))

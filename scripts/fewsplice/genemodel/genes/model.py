@@ -10,7 +10,7 @@ import numpy as np
 from fewsplice.errors import InputError
 from fewsplice.genemodel.genes import grammar
 from fewsplice.genemodel.genes.grammar import CONTENT_WORDS, GAPS, MOTIFS, NEAR, TAIL_SCALES
-from fewsplice.genemodel.genetic_code import can_stop, is_stop
+from fewsplice.genemodel.genetic_code import amino_acids, can_stop, is_stop
 from fewsplice.genemodel.settings import Evidence
 from fewsplice.genemodel.sites.layout import MOTIF_WORDS
 from fewsplice.genemodel.smoothing import conditional, with_shorter_words
@@ -86,6 +86,9 @@ class GeneStructure:
         evidence = Evidence(*tables.pop("evidence").tolist())
         if min(table.min() for table in tables.values()) < 0:
             raise InputError("the model's genes hold a negative chance")
+        for name in ("background", "coding", "motifs", "site_rate"):  # their logs are taken
+            if not 0 < tables[name].min() <= tables[name].max() <= 1:
+                raise InputError(f"the model's table {name!r} does not hold probabilities")
         rate, code = float(tables.pop("site_rate")), int(tables.pop("genetic_code"))
-        is_stop(code)
+        amino_acids(code)  # refuses an unknown one
         return cls(**tables, site_rate=rate, genetic_code=code, evidence=evidence)
