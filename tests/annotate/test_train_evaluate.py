@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -96,6 +97,24 @@ def test_training_loci_are_known_on_changed_contigs(organism, tmp_path):
     genome = tmp_path / "genome.fa"
     genome.write_text(organism.genome.read_text().replace("\n>", "A\n>"))
     assert evaluate(organism.model, genome, organism.annotation).loci_left_out == 10
+
+
+def test_a_source_s_loci_are_known_on_a_contig_that_changed_before_more_training(
+    organism, tmp_path
+):
+    genome = tmp_path / "genome.fa"
+    genome.write_text(organism.genome.read_text().replace("\n>", "A\n>"))
+    few = AnnotatedGenome(genome, read_annotation(organism.few))
+    one_locus = sampling.sample_genome(few, Settings(), 0).loci[:1]
+    source = organism.model
+    replace(
+        source,
+        trained_loci=one_locus,
+        trained_sites=source.trained_sites[:0],
+        source_trainings=source.trainings,
+    ).save(tmp_path / "model")
+    model = SpliceModel.load(tmp_path / "model")
+    assert evaluate(model, genome, organism.annotation).loci_left_out == 10
 
 
 def test_a_gene_s_junctions_are_one_locus_and_a_long_junction_joins_none(organism, tmp_path):

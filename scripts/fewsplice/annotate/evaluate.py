@@ -40,18 +40,19 @@ def evaluate(
     test_blocks: bool = False,
     threads: int = 1,
 ) -> Evaluation:
-    """Score the genome, leaving out each locus that overlaps one that the model was trained on.
+    """Score the genome, leaving out each locus that overlaps one that the model or its sources
+    were trained on.
 
     `test_blocks` keeps to the project's test blocks, whatever was trained on outside them.
     """
     if not isinstance(annotation, Annotation):
         annotation = read_annotation(annotation, sources, min_reads)
-    finder = LocusFinder(model.trained_loci, model.trained_sites)
+    finders = [LocusFinder(training) for training in model.trainings]
     loci_counts = Counter(loci=0, loci_left_out=0)
     counts: NDArray[np.int64] | int = 0
     for block, strands in AnnotatedGenome(genome, annotation):
         loci = loci_of(block, strands, annotation.junctions_only)
-        trained = finder.find(block, strands)
+        trained = merge(np.vstack([finder.find(block, strands) for finder in finders]))
         if test_blocks:
             trained = trained[_touches_test_block(block, trained)]
         touched = loci[overlapping(loci, trained)]

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,13 @@ JUNCTION_REACH = 2500
 # A model remembers a locus by its contig's content, as two organisms may both have a contig "I".
 TRAINED_LOCUS = np.dtype([(name, "<i8") for name in ("length", "checksum", "start", "end")])
 TrainedLoci = NDArray[np.void]
+
+
+class Training(NamedTuple):
+    """What one model learnt from."""
+
+    loci: TrainedLoci
+    sites: Hashes
 
 
 def loci_of(block: Block, strands: Sequence[AnnotatedStrand], junctions_only: bool) -> Positions:
@@ -68,7 +76,8 @@ def site_hashes(block: Block, strands: Sequence[AnnotatedStrand]) -> tuple[Hashe
 class LocusFinder:
     """Finds what a model was trained on: by place on unchanged contigs, and else by sequence."""
 
-    def __init__(self, loci: TrainedLoci, sites: Hashes) -> None:
+    def __init__(self, training: Training) -> None:
+        loci, sites = training
         self._by_contig: dict[tuple[int, int], list[tuple[int, int]]] = {}
         for length, checksum, start, end in loci.tolist():
             self._by_contig.setdefault((length, checksum), []).append((start, end))
@@ -78,7 +87,8 @@ class LocusFinder:
     def find(self, block: Block, strands: Sequence[AnnotatedStrand]) -> Positions:
         found, unchanged = [], np.zeros(len(block.names), dtype=bool)
         for contig in np.flatnonzero(np.isin(block.lengths, self._lengths)):
-            if loci := self._by_contig.get((int(block.lengths[contig]), _checksum(block, contig))):
+            content = int(block.lengths[contig]), _checksum(block, contig)
+            if loci := self._by_contig.get(content):
                 found.append(np.array(loci) + block.offsets[contig])
                 unchanged[contig] = True
         hashes, places = site_hashes(block, strands)

@@ -11,11 +11,12 @@ import numpy as np
 from xopen import xopen
 
 from fewsplice.annotate.calibration import Calibration
-from fewsplice.annotate.loci import TRAINED_LOCUS, TrainedLoci
+from fewsplice.annotate.loci import TRAINED_LOCUS, TrainedLoci, Training
 from fewsplice.annotate.migration import from_format_1
 from fewsplice.dna import SITE_KINDS, SITE_TYPES
 from fewsplice.errors import InputError
 from fewsplice.genemodel.model import GeneModel
+from fewsplice.genemodel.storage import part_of
 from fewsplice.genome.dataset import Hashes
 from fewsplice.genome.reading import FilePath
 from fewsplice.genome.writing import open_output
@@ -33,6 +34,13 @@ class SpliceModel:
     trained_loci: TrainedLoci
     trained_sites: Hashes
     origin: dict[str, Any]
+    # Kept apart, as a source may know a contig in another assembly than this model does.
+    source_trainings: tuple[Training, ...] = ()
+
+    @property
+    def trainings(self) -> tuple[Training, ...]:
+        """Its own, and then that of each source behind it."""
+        return Training(self.trained_loci, self.trained_sites), *self.source_trainings
 
     def save(self, path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
         about = {
@@ -46,6 +54,9 @@ class SpliceModel:
             "trained_sites": self.trained_sites,
             **self.gene_model.to_arrays(),
         }
+        for number, training in enumerate(self.source_trainings):
+            arrays[f"source{number}.trained_loci"] = training.loci
+            arrays[f"source{number}.trained_sites"] = training.sites
         archive = io.BytesIO()
         np.savez_compressed(archive, **arrays)
         with open_output(path, inputs) as file:
@@ -78,9 +89,16 @@ class SpliceModel:
             for name in SITE_TYPES
             if name in SITE_KINDS or name in stored
         }
-        loci = arrays["trained_loci"].astype(TRAINED_LOCUS, casting="no").ravel()
-        sites = arrays["trained_sites"].astype(np.uint64, casting="equiv").ravel()
-        return cls(GeneModel.from_arrays(arrays), calibrations, loci, sites, dict(about["origin"]))
+        sources: list[Training] = []
+        while source := part_of(arrays, f"source{len(sources)}"):
+            sources.append(_training(source))
+        gene_model, origin = GeneModel.from_arrays(arrays), dict(about["origin"])
+        return cls(gene_model, calibrations, *_training(arrays), origin, tuple(sources))
+
+
+def _training(arrays: dict[str, np.ndarray]) -> Training:
+    loci = arrays["trained_loci"].astype(TRAINED_LOCUS, casting="no").ravel()
+    return Training(loci, arrays["trained_sites"].astype(np.uint64, casting="equiv").ravel())
 
 
 def _read_arrays(path: FilePath) -> dict[str, np.ndarray]:
