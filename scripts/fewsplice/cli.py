@@ -16,16 +16,16 @@ COMMANDS = {
     "run": "run the workflow in this directory",
     "prune": "delete from work/ and logs/ what the config does not need",
     "sites": "list the true sites and decoys of an annotated genome",
-    "train": "learn acceptor and donor models from a whole or partial annotation",
-    "scan": "score every AG and GT of a genome",
-    "introns": "score the introns of an annotation or a junction file",
+    "train": "learn a genome's splice sites, with or without known genes or junctions",
+    "scan": "score every AG, GT and GC of a genome, from its FASTA alone or with a model",
+    "introns": "score the introns of an annotation, a junction file or aligned reads",
     "evaluate": "measure a model against an annotation",
     "inspect": "show where a model came from, what it learnt, and how far to trust it",
 }
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser("fewsplice", description="Splice sites from few labels.")
+    parser = argparse.ArgumentParser("fewsplice", description="Splice sites from few or no labels.")
     parser.add_argument("--version", action="version", version=f"fewsplice {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     passes_on = False
