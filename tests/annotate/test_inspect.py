@@ -134,3 +134,12 @@ def test_the_page_never_replaces_the_model_and_other_files_are_refused(tmp_path,
     assert model.read_bytes() == FORMAT_1.read_bytes()
     assert main(["inspect", __file__]) == 1
     assert "is not a whole model" in capsys.readouterr().err
+
+
+def test_mammal_is_the_shipped_model_unless_a_file_has_that_name(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["inspect", "mammal"]) == 0
+    assert "Genome Reference Consortium" in capsys.readouterr().out
+    shutil.copy(FORMAT_1, "mammal")
+    assert main(["inspect", "mammal"]) == 0
+    assert "no lengths" in capsys.readouterr().out

@@ -5,13 +5,19 @@ from pathlib import Path
 
 from fewsplice.annotate.description import describe, lineage, printable
 from fewsplice.annotate.model import SpliceModel
+from fewsplice.annotate.shipped import MAMMAL_FILE
 from fewsplice.annotate.summary import NAMES, summary
 from fewsplice.commands.options import output_path
 from fewsplice.genome.writing import check_output, open_output
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("model", type=Path, metavar="MODEL", help="a file from `fewsplice train`")
+    parser.add_argument(
+        "model",
+        type=_model_path,
+        metavar="MODEL",
+        help="a file from `fewsplice train`, or `mammal`",
+    )
     parser.add_argument(
         "-o",
         "--output",
@@ -39,3 +45,7 @@ def run(args: Namespace) -> None:
     )
     with open_output(args.output, [args.model]) as file:
         file.write(page.encode())
+
+
+def _model_path(text: str) -> Path:
+    return MAMMAL_FILE if text == "mammal" and not Path(text).is_file() else Path(text)
