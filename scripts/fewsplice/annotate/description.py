@@ -9,7 +9,6 @@ from fewsplice.genemodel.portrait import length_at, length_chances, motifs
 
 # Any other entry of an origin is shown under its own name.
 _LABELS = {"fewsplice": "fewsplice version", "sources": "kept sources"}
-_DETAILS = {"bytes": "{value:,} bytes", "sha256": "SHA-256 {value:.12}"}
 _TOLD_ELSEWHERE = {
     "source_model",
     "counts",
@@ -66,12 +65,16 @@ def _in_words(value: Any) -> str:
         return "; ".join(map(_in_words, value)) or "none"
     if isinstance(value, dict):
         details = ", ".join(
-            _DETAILS.get(key, "{key} {text}").format(
-                key=key.replace("_", " "), value=each, text=_in_words(each)
-            )
-            for key, each in value.items()
-            if key != "name" and each is not None
+            _detail(key, each) for key, each in value.items() if key != "name" and each is not None
         )
         name = _in_words(value.get("name", ""))
         return f"{name} ({details})" if name and details else name or details
     return printable(str(value))
+
+
+def _detail(key: str, value: Any) -> str:
+    if key == "bytes":
+        return f"{value:,} bytes"
+    if key == "sha256":
+        return f"SHA-256 {value[:12]}"
+    return f"{key.replace('_', ' ')} {_in_words(value)}"

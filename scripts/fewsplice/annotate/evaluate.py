@@ -1,6 +1,5 @@
 """Measure a model against an annotation, away from the loci that it was trained on."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -48,7 +47,7 @@ def evaluate(
     if not isinstance(annotation, Annotation):
         annotation = read_annotation(annotation, sources, min_reads)
     finders = [LocusFinder(training) for training in model.trainings]
-    loci_counts = Counter(loci=0, loci_left_out=0)
+    all_loci = loci_left_out = 0
     counts: NDArray[np.int64] | int = 0
     for block, strands in AnnotatedGenome(genome, annotation):
         loci = loci_of(block, strands, annotation.junctions_only)
@@ -56,7 +55,8 @@ def evaluate(
         if test_blocks:
             trained = trained[_touches_test_block(block, trained)]
         touched = loci[overlapping(loci, trained)]
-        loci_counts.update(loci=len(loci), loci_left_out=len(touched))
+        all_loci += len(loci)
+        loci_left_out += len(touched)
         left_out = merge(np.vstack([touched, trained]))
         count = partial(
             _count, model, RoleMap(strands, loci), _noncoding(strands), left_out, test_blocks
@@ -66,13 +66,14 @@ def evaluate(
 
     sites = dict(zip(SITE_TYPES, map(Tally, np.asarray(counts)), strict=True))
     if not any(each.true_sites for each in sites.values()):
+        where = " in the test blocks" if test_blocks else ""
         raise InputError(
-            f"{annotation.name}: found 0 true sites to test on{' in the test blocks' * test_blocks}"
-            f", and at least 1 is needed: {loci_counts['loci_left_out']:,} of its "
-            f"{loci_counts['loci']:,} loci were left out, as the model was trained on them; "
+            f"{annotation.name}: found 0 true sites to test on{where}, and at least 1 is needed: "
+            f"{loci_left_out:,} of its {all_loci:,} loci were left out, "
+            "as the model was trained on them; "
             "use other genes, or the estimate that `train` prints"
         )
-    return Evaluation({name: sites[name] for name in model.calibrations}, **loci_counts)
+    return Evaluation({name: sites[name] for name in model.calibrations}, all_loci, loci_left_out)
 
 
 def _count(
@@ -89,7 +90,8 @@ def _count(
     roles = role_map.between(piece.start, piece.end + 1)[strands, places + strands]
     classes = np.select([roles == TRUE_SITE, roles == DECOY], [CODING, IN_TRANSCRIPT], OUTSIDE)
     true = np.flatnonzero(classes == CODING)
-    classes[true[np.isin(2 * found.positions[true] + found.on_minus[true], noncoding)]] = NONCODING
+    keys = 2 * found.positions[true] + found.on_minus[true]
+    classes[true[np.isin(keys, noncoding)]] = NONCODING
     kept = ~within(places, clipped(left_out, piece.start, piece.end + 1))
     if test_blocks:
         kept &= in_test_block(piece.block.locate(found.positions)[1])

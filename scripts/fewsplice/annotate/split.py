@@ -58,7 +58,8 @@ def drawn_genes(annotation: Annotation, count: int, rng: np.random.Generator) ->
         return np.searchsorted(genes[:, 0], on_line(file, intervals)[:, 0], side="right") - 1
 
     spliced = np.unique(np.concatenate([gene_of(file, file.introns) for file in annotation.files]))
-    usable = spliced[~reaches_test_block(*(genes[spliced] % _STRIDE).T)]
+    starts, ends = (genes[spliced] % _STRIDE).T
+    usable = spliced[~reaches_test_block(starts, ends)]
     if len(usable) < count:
         raise TooFewGenes(f"only {len(usable):,} spliced genes lie outside the test blocks")
     chosen = rng.permutation(usable)[:count]

@@ -65,7 +65,8 @@ def fit_gene_model(
         return site_model, fit_genes(prior, examples.masked, sites, settings, start), sites
 
     site_model, genes, sites = fit(examples.known_windows, None)
-    for _ in range(0 if "self_labels" in settings.without else settings.refits):
+    refits = 0 if "self_labels" in settings.without else settings.refits
+    for _ in range(refits):
         windows = {
             kind: np.unique(np.vstack([examples.known_windows[kind], sure]), axis=0)
             for kind, sure in sure_windows(genes, examples.masked, sites, settings).items()

@@ -1,5 +1,7 @@
 """Find high-copy DNA, such as Alu elements or satellites, which EM would take for genes."""
 
+import math
+
 import numpy as np
 
 from fewsplice.dna import SITE_COLUMN, UNKNOWN, WIDTH, Codes
@@ -57,6 +59,7 @@ class RepeatFinder:
 
     def find(self, codes: Codes) -> np.ndarray:
         """Whether each WIDTH bases of `codes` are a repeat."""
-        words, repeated = tallies = np.zeros((2, -(-len(codes) // WIDTH)), np.int32)
+        tallies = np.zeros((2, math.ceil(len(codes) / WIDTH)), np.int32)
         KERNELS.count_repeated(codes, GENOME_WORD, EARLIER_COPIES, self._copies, tallies)
+        words, repeated = tallies
         return repeated > REPEATED_SHARE * words

@@ -40,20 +40,23 @@ def weigh_paths(
     before = np.concatenate([plus.before, _ON_MINUS[minus.after], outside, between])
     after = np.concatenate([plus.after, _ON_MINUS[minus.before], between, outside])
     weights = np.concatenate([plus.weight, minus.weight, np.zeros(2 * len(firsts))])
+    # The links of both strands come first, then one into each stretch, and one out of each.
+    entries = slice(len(plus.end) + len(minus.end), len(weights) - len(firsts))
     # A gene is on either strand.
-    weights[: -2 * len(firsts)] -= np.log(2) * (np.append(plus.before, minus.before) == INTERGENIC)
+    weights[: entries.start] -= np.log(2) * (np.append(plus.before, minus.before) == INTERGENIC)
 
     lengths = np.tile(genes.logs.gap_lengths, (2, 1))
     counts, unasked = np.zeros_like(lengths), np.empty(0)
     by_start, by_end = np.argsort(starts, kind="stable"), np.argsort(ends, kind="stable")
     mirrored = (-ends, -starts, after, before, weights), by_end[::-1].copy(), by_start[::-1].copy()
     departed = _arrivals(*mirrored, lengths, unasked, counts)
-    totals = departed[-2 * len(firsts) : -len(firsts)]
-    onward = weights + departed - totals[np.searchsorted(firsts - 1, starts, side="right") - 1]
+    totals = departed[entries]
+    stretch_of_link = np.searchsorted(firsts - 1, starts, side="right") - 1
+    onward = weights + departed - totals[stretch_of_link]
     forward = (starts, ends, before, after, weights), by_start, by_end
     arrived = _arrivals(*forward, lengths, onward if counting else unasked, counts)
-    posteriors = np.split(np.exp(arrived + onward), np.cumsum([len(plus.end), len(minus.end)]))
-    return Paths(posteriors[:2], counts[: len(GAPS)] + counts[len(GAPS) :], float(totals.sum()))
+    posteriors = np.split(np.exp(arrived + onward)[: entries.start], [len(plus.end)])
+    return Paths(posteriors, counts[: len(GAPS)] + counts[len(GAPS) :], float(totals.sum()))
 
 
 def _arrivals(
@@ -65,8 +68,11 @@ def _arrivals(
     counts: np.ndarray,
 ) -> np.ndarray:
     gaps, ring = len(lengths), 2 << NEAR.bit_length()
-    rings = np.empty((gaps, ring), np.int64), np.empty((gaps, ring)), *np.zeros((2, gaps), np.int64)
-    space = *rings, np.empty((gaps, len(TAIL_SCALES))), np.empty(ring), np.empty(ring, np.int64)
+    places, waiting = np.empty((gaps, ring), np.int64), np.empty((gaps, ring))
+    oldest, newest = np.zeros((2, gaps), np.int64)
+    merged = np.empty((gaps, len(TAIL_SCALES)))
+    terms, columns = np.empty(ring), np.empty(ring, np.int64)
+    space = places, waiting, oldest, newest, merged, terms, columns
     arrived = np.empty(len(by_start))
     KERNELS.arrivals(links, by_start, by_end, lengths, TAIL_SCALES, onward, counts, space, arrived)
     return arrived

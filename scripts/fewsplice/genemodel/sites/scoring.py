@@ -94,18 +94,18 @@ def _run(
         places,
         posteriors,
     )
-    pairs = zip(counts, model.tables, strict=True)
-    return posteriors.astype(float), Tables(*(a[: len(b), : b.shape[1]] for a, b in pairs))
+    unpadded = (
+        counted[: table.shape[0], : table.shape[1]]
+        for counted, table in zip(counts, model.tables, strict=True)
+    )
+    return posteriors.astype(float), Tables(*unpadded)
 
 
 def _in_lanes(tables: Tables) -> Tables:
     spare = LANES - len(STATES)
-    padded = {
-        name: np.pad(table, ((0, spare * (name == "step")), (0, spare)))
-        for name, table in tables._asdict().items()
-        if name != "motifs"
-    }
-    return tables._replace(**padded)
+    by_state = ("start", "chains", "leave", "land")
+    padded = {name: np.pad(getattr(tables, name), ((0, 0), (0, spare))) for name in by_state}
+    return tables._replace(step=np.pad(tables.step, (0, spare)), **padded)
 
 
 def _log_odds(model: SiteModel, posteriors: np.ndarray) -> np.ndarray:
