@@ -40,6 +40,10 @@ class Stretches:
     def bases(self) -> int:
         return int(np.diff(self.bounds).sum())
 
+    @cached_property
+    def known_bases(self) -> int:
+        return int(np.count_nonzero(self.codes < UNKNOWN))
+
     def batches(self) -> Iterator["Stretches"]:
         """The stretches in groups of about BATCH_LENGTH bases, which bounds a scorer's memory."""
         cuts = np.flatnonzero(np.diff(self.bounds[:, 0] // BATCH_LENGTH)) + 1
