@@ -145,6 +145,14 @@ def test_another_organism_with_the_same_contig_names_loses_no_locus(organism, re
     assert evaluate(organism.model, *relative).loci_left_out == 0
 
 
+def test_the_area_among_all_candidates_is_called_low_if_many_loci_are_left_out(
+    organism, relative, capsys
+):
+    for files, is_low in ((organism.genome, organism.annotation), True), (relative, False):
+        assert run("evaluate", model=organism.model_file, genome=files[0], annotation=files[1]) == 0
+        assert ("auprc_genome is too low" in capsys.readouterr().err) == is_low
+
+
 def test_evaluating_on_the_training_genes_is_refused(organism):
     with pytest.raises(InputError, match="10 of its 10 loci were left out"):
         evaluate(organism.model, organism.genome, organism.few)

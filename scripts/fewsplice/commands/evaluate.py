@@ -9,6 +9,8 @@ from fewsplice.annotate.model import SpliceModel
 from fewsplice.commands.options import add_annotation, add_genome, add_model, add_threads
 from fewsplice.dna import SITE_KINDS
 
+FEW_LEFT_OUT = 0.1  # of the loci
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_model(parser)
@@ -41,6 +43,11 @@ def run(args: Namespace) -> None:
 
 def _remarks(result: Evaluation) -> Iterator[str]:
     yield f"left out {result.loci_left_out:,} of {result.loci:,} loci, as trained on"
+    if result.loci_left_out > FEW_LEFT_OUT * result.loci:
+        yield (
+            "auprc_genome is too low, as the decoys between those loci still count; "
+            "train outside the test blocks and give --test-blocks for a fair one"
+        )
     for kind in SITE_KINDS:
         sites = result.sites[kind]
         if 0 < sites.noncoding_sites < sites.true_sites:
