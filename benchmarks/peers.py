@@ -35,6 +35,7 @@ from benchmarks.peers_programs import (
     openspliceai_scores,
     trained_minisplice,
 )
+from fewsplice.annotate.split import BLOCK_LENGTH
 from fewsplice.dna import SITE_KINDS, Codes, encode
 from fewsplice.files import atomic_path
 from fewsplice.learners.metrics import auprc
@@ -97,7 +98,8 @@ def peer_scores(peer: Peer, codes: Codes, block: Stretch, kept: Path) -> ScoresA
 
 def own_models(args: Namespace, organism: str, folder: Path) -> Iterator[tuple[str, Path]]:
     for labels in args.labels:
-        if labels == "same" and organism in LABELS_OF:
+        # With no labels a mammal starts from the shipped model, which has seen human_chr20's.
+        if (labels, organism) in (("same", "mouse"), ("none", "human_chr20")):
             continue
         model = (args.models or folder) / f"{organism}.{labels}.model"
         if not model.exists():
@@ -115,15 +117,15 @@ def own_scores(
     """The blocks' scores, and the CPU seconds of scanning the whole genome at the defaults."""
     scan = [*FEWSPLICE, "scan", "--model", model, "--genome", genome, "-o", folder / "sites.bed"]
     seconds = time_command(scan).cpu_seconds
-    scores = []
-    for contig, start, end in blocks:
-        time_command([*scan, "--threshold", "0", "--region", f"{contig}:{start + 1}-{end}"])
-        scores.append(blank_scores(end - start))
-        for line in (folder / "sites.bed").read_text().splitlines():
-            _, place, _, kind, _, sign, probability = line.split("\t")[:7]
-            if start <= int(place) < end:
-                scores[-1][ROW[kind, sign], int(place) - start] = float(probability)
-    return scores, seconds
+    regions = [f"{contig}:{start + 1}-{end}" for contig, start, end in blocks]
+    time_command([*scan, "--threshold", "0", "--region", *regions])
+    scores = {(contig, start): blank_scores(end - start) for contig, start, end in blocks}
+    for line in (folder / "sites.bed").read_text().splitlines():
+        contig, place, _, kind, _, sign, probability = line.split("\t")
+        column = int(place) % BLOCK_LENGTH
+        if (block := (contig, int(place) - column)) in scores:
+            scores[block][ROW[kind, sign], column] = float(probability)
+    return list(scores.values()), seconds
 
 
 def truth(data: Path, organism: str, block: Stretch) -> tuple[np.ndarray, np.ndarray]:

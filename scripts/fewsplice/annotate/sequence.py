@@ -11,7 +11,7 @@ from fewsplice.genome.blocks import PADDING, Block
 from fewsplice.genome.fasta import encode_dna
 
 # The model weighs a site by the exons and introns around it, and needs this much to see them.
-FLANK = 1000
+FLANK = 2000
 
 
 def score_sequence(

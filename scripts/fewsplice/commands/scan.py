@@ -101,7 +101,8 @@ def _trained_model(genome: Path, args: Namespace) -> SpliceModel:
     if args.regions:
         fetch_regions(genome, args.regions, flank=0)  # refuses a misspelt one before the long wait
     log.info("no --model: training on the genome alone (`fewsplice train` keeps the model)")
-    model = train(genome, genetic_code=1 if args.genetic_code is None else args.genetic_code)
+    code = 1 if args.genetic_code is None else args.genetic_code
+    model = train(genome, genetic_code=code, threads=args.threads)
     print(*summary(model), sep="\n", file=sys.stderr)
     return model
 
