@@ -118,7 +118,7 @@ def test_minimap2_gets_gentle_scores_and_an_echo_of_each_good_one(organism, writ
     good = {place: score for place, score in sites.items() if score >= 0 and place[1] > 0}
     echoes = {(contig, edge - 1, kind): score for (contig, edge, kind), score in good.items()}
     assert echoes and scores == sites | echoes
-    assert min(scores.values()) == -6 and max(scores.values()) <= 8
+    assert min(scores.values()) == -4 and max(scores.values()) <= 8
 
 
 def test_minimap2_keeps_a_gc_donor_beside_its_gt(organism, tmp_path):

@@ -1,7 +1,7 @@
 """The scores that minimap2 and miniprot add to their own penalties for a splice site.
 
 Those penalties already punish a weak flank and a GC. The model has seen both, so they are refunded.
-The constants were settled on training blocks of worm, fly and cress, with `benchmarks.aligner`.
+The constants were settled on training blocks of worm, fly, cress and human.
 """
 
 import numpy as np
@@ -11,8 +11,12 @@ from fewsplice.annotate.calibration import Scores
 from fewsplice.annotate.candidates import Candidates
 from fewsplice.dna import SITE_KINDS, UNKNOWN, encode
 
-# Lower ones are left out: both aligners give about this much to a site that is not listed.
-LEAST_SCORE = -6
+# About this share of the candidates in a transcript is true; a site is measured against it.
+USUAL_PROBABILITY = 0.01
+# This far below it, in nats, the model no longer tells sites apart. They are not listed, which
+# leaves them to the aligner's own penalties. The refunds grow in over the next two nats.
+LEAST_EVIDENCE, REFUND_RAMP = -4.5, 2
+UNLISTED = -np.inf
 
 
 def minimap2_scores(found: Candidates) -> Scores:
@@ -20,8 +24,8 @@ def minimap2_scores(found: Candidates) -> Scores:
 
     A read shows that a transcript is there, so the gene pass, which doubts UTRs, is left out.
     """
-    scores = np.minimum(0.8 * _evidence(found, found.site_probabilities), 3)
-    scores += np.where(found.is_gc, 5, 4 * _has_weak_flank(found))
+    evidence = _evidence(found.site_probabilities)
+    scores = np.minimum(0.8 * evidence, 3) + _refunds(found, evidence, weak_flank=4, gc=5)
     # A GC donor that the model rules out would lose to the GT inside its own motif.
     rows = np.flatnonzero(found.is_gc)
     for distance, letters in ((2, b"AG"), (4, b"G"), (5, b"T")):
@@ -32,14 +36,18 @@ def minimap2_scores(found: Candidates) -> Scores:
 
 def miniprot_scores(found: Candidates) -> Scores:
     """Steeper, as miniprot's units are smaller, and with the gene pass: these sites are coding."""
-    scores = np.minimum(2 * _evidence(found, found.probabilities) + 7, 14)
-    return np.asarray(scores + np.where(found.is_gc, 10, 8 * _has_weak_flank(found)))
+    evidence = _evidence(found.probabilities)
+    return np.minimum(2 * evidence + 7, 14) + _refunds(found, evidence, weak_flank=8, gc=10)
 
 
-def _evidence(found: Candidates, probabilities: Scores) -> Scores:
-    """The log of how much likelier each site is than an AG or a GT at random."""
-    base_rates = np.array([found.model.calibrations[kind].base_rate for kind in SITE_KINDS])
-    return np.asarray(np.log(probabilities / base_rates[found.kinds] + 1e-30))
+def _evidence(probabilities: Scores) -> Scores:
+    evidence = np.log(probabilities / USUAL_PROBABILITY + 1e-30)
+    return np.where(evidence < LEAST_EVIDENCE, UNLISTED, evidence)
+
+
+def _refunds(found: Candidates, evidence: Scores, weak_flank: int, gc: int) -> Scores:
+    share = np.clip((evidence - LEAST_EVIDENCE) / REFUND_RAMP, 0, 1)
+    return np.asarray(share * np.where(found.is_gc, gc, weak_flank * _has_weak_flank(found)))
 
 
 def _has_weak_flank(found: Candidates) -> NDArray[np.bool_]:

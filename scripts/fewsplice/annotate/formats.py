@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fewsplice.annotate.aligners import LEAST_SCORE, minimap2_scores, miniprot_scores
+from fewsplice.annotate.aligners import UNLISTED, minimap2_scores, miniprot_scores
 from fewsplice.annotate.calibration import Scores
 from fewsplice.annotate.candidates import Candidates
 from fewsplice.dna import SITE_KINDS
@@ -97,9 +97,8 @@ def _for_aligner(
     When minimap2 2.30 extends an alignment leftwards, it reads each score one base too far left.
     Without the echo every site there counts as unlisted, and a read's first exon is often lost.
     """
-    scores = np.rint(scores_of(found)).astype(np.int64)
-    listed = np.flatnonzero(scores >= LEAST_SCORE)
-    labels = [str(score) for score in range(LEAST_SCORE, scores.max(initial=0) + 1)]
+    scores = np.rint(scores_of(found))
+    listed = np.flatnonzero(scores != UNLISTED)
     text, count = [], 0
     for rows, names, starts in _batches(found, listed):
         edges = starts + 2 * _ends_intron(found, rows)
@@ -112,7 +111,9 @@ def _for_aligner(
                 integers(edges[lines] - is_echo),
                 _strands(found, rows),
                 words("AD", found.kinds[rows]),
-                words(labels, scores[rows] - LEAST_SCORE),
+                np.hstack(
+                    [words(["", "-"], scores[rows] < 0), integers(abs(scores[rows]).astype(int))]
+                ),
             )
         )
         count += len(rows)
