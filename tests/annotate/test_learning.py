@@ -70,15 +70,16 @@ def test_a_small_piece_of_a_mammal_starts_from_the_shipped_model(mammal, piece, 
     model = SpliceModel.load(tmp_path / "model")
     assert model.gene_model.network and not model.origin["warnings"]
     # So `evaluate` leaves out what `mammal` was trained on.
-    assert np.array_equal(model.trained_sites, mammal.trained_sites)
-    assert np.array_equal(model.trained_loci, np.unique(mammal.trained_loci))
+    (inherited,) = model.source_trainings
+    assert np.array_equal(inherited.sites, mammal.trained_sites)
+    assert np.array_equal(inherited.loci, mammal.trained_loci)
 
 
 @pytest.mark.parametrize("options", [{"source": "none"}, {"fast": True}])
 def test_a_mammal_that_is_denied_the_network_is_warned(piece, options, caplog, own_fit_done):
     with caplog.at_level(logging.WARNING):
         model = train(piece, settings=QUICK, **options)
-    assert not model.gene_model.network and not len(model.trained_sites)
+    assert not model.gene_model.network and not model.source_trainings
     assert "spelt like a mammal's" in caplog.text
 
 
@@ -121,3 +122,12 @@ def test_jax_is_not_imported_without_a_network():
     modules = "fewsplice.commands.train, fewsplice.commands.scan, fewsplice.annotate.shipped as s"
     code = f"import sys, {modules}; s.load_mammal(); sys.exit('jax' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_source_that_names_both_a_file_and_the_shipped_model_is_refused(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mammal").touch()
+    assert main(["train", "--genome=absent.fa", "--source=mammal", "-o", "model"]) == 1
+    assert "./mammal" in capsys.readouterr().err

@@ -126,3 +126,10 @@ def test_the_standard_code_is_noticed_too(plain):
 def test_an_unknown_genetic_code_is_refused_at_once():
     with pytest.raises(InputError, match="one of NCBI's tables 1, 2"):
         train("absent.fa", genetic_code=7)
+
+
+def test_a_satellite_with_a_long_gap_fails_and_its_candidates_are_counted(tmp_path):
+    (tmp_path / "genome").write_text(f">c\n{'CAG' * 1000}{'N' * 200_000}\n")
+    origin = train(tmp_path / "genome", fast=True).origin
+    assert origin["failed"] and 0 <= origin["coding_share"] <= 1
+    assert origin["sites"]["acceptor"]["candidates"] == 1000

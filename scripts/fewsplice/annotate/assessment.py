@@ -31,11 +31,10 @@ LEAST_INTRONS = 30
 def assess(
     gene_model: GeneModel,
     sample: GenomeSample,
-    bases: int,
     start: Calibrations | None = None,
     threads: int = 1,
 ) -> tuple[dict[str, Calibration], dict[str, Any]]:
-    """The calibrations, and the findings for the model's origin. The genome has `bases`.
+    """The calibrations, and the findings for the model's origin.
 
     Labels bend `start`, which by default is the usual calibration of a compact genome.
     """
@@ -43,10 +42,11 @@ def assess(
     surveys = map_in_order(partial(_survey, gene_model), sample.at_random.batches(), threads)
     outcomes, censuses = zip(*surveys, strict=True)
     coding_bases, introns, lost = np.sum(censuses, axis=0).tolist()
-    coding_share = coding_bases / (sample.at_random.bases * (1 - sample.repeat_share))
+    sampled = sample.at_random.known_bases
+    coding_share = coding_bases / max(sampled * (1 - sample.repeat_share), coding_bases, 1)
     start = start or usual_calibrations(coding_share)
     genome = Outcomes(*map(np.concatenate, zip(*outcomes, strict=True)))
-    scale = bases / sample.at_random.bases
+    scale = sample.known_bases / sampled
     candidates = scale * np.bincount(genome.types, minlength=len(SITE_TYPES))
     known = np.array([sample.true_sites[name] for name in SITE_TYPES])
     held_out, roles = score_labelled(gene_model, sample.held_out)
@@ -78,7 +78,7 @@ def assess(
         "repeat_share": round(float(sample.repeat_share), 3),
         "coding_share": round(float(coding_share), 3),
         "frame_evidence": round(evidence, 2),
-        "introns_per_mb": round(1e6 * introns / sample.at_random.bases, 1),
+        "introns_per_mb": round(1e6 * introns / sampled, 1),
         "failed": bool(failed),
         "warnings": warnings,
     }
@@ -93,10 +93,13 @@ def _survey(gene_model: GeneModel, stretches: Stretches) -> tuple[Outcomes, Cens
 
 def score_labelled(gene_model: GeneModel, labelled: Labelled) -> tuple[Outcomes, Roles]:
     """The candidates inside the loci, and their roles."""
-    scored = gene_model.score(labelled.stretches)
-    pairs = zip(labelled.roles, scored, strict=True)
-    roles = np.concatenate([roles[own.positions] for roles, own in pairs])
-    return _outcomes(scored).rows(roles > 0), roles[roles > 0]
+    kept, roles = [], []
+    for batch in labelled.batches():
+        for own, own_roles in zip(gene_model.score(batch.stretches), batch.roles, strict=True):
+            role = own_roles[own.positions]
+            kept.append(Scored(*(column[role > 0] for column in own)))
+            roles.append(role[role > 0])
+    return _outcomes(kept), np.concatenate(roles)
 
 
 def _outcomes(scored: Sequence[Scored]) -> Outcomes:
@@ -115,12 +118,12 @@ def _rounded(area: float) -> float | None:
 
 def _failure(introns: float, sample: Stretches) -> str:
     found = (
-        f"it finds only {introns:,.0f} introns in {sample.bases:,} bases"
+        f"it finds only {introns:,.0f} introns in {sample.known_bases:,} bases"
         if introns < LEAST_INTRONS
         else "the introns that it finds do not keep the reading frame"
     )
     return (
         f"the fit has failed, so do not trust these scores: {found}. The genome may be too small, "
-        "or have few introns or very long ones. Give known genes or junctions (--annotation), or "
-        "a relative's model (--source)"
+        "or have very short contigs, few introns or very long ones. Give known genes or junctions "
+        "(--annotation), or a relative's model (--source)"
     )

@@ -92,7 +92,7 @@ class Contest:
         return with_network(model, self.sample, self.settings, self.seed, self.threads)
 
     def _enter(self, name: str, model: GeneModel, start: Calibrations | None = None) -> None:
-        assessed = assess(model, self.sample, self.bases, start, self.threads)
+        assessed = assess(model, self.sample, start, self.threads)
         self.fits.append(Fit(name, model, *assessed))
 
 

@@ -77,6 +77,9 @@ class Labelled:
         return cls(stretches, (plus, minus[::-1]), (near, near[::-1]))
 
     def batches(self) -> Iterator["Labelled"]:
+        if not len(self.stretches.bounds):
+            yield self
+            return
         done = 0
         for batch in self.stretches.batches():
             first = self.stretches.bounds[done, 0] - WIDTH
@@ -106,6 +109,7 @@ class GenomeSample:
     fitting: Labelled
     held_out: Labelled
     # Of the whole genome.
+    known_bases: int
     loci: TrainedLoci
     site_hashes: Hashes
     true_sites: Counter[str]
@@ -153,6 +157,7 @@ def sample_genome(genome: Blocks, settings: Settings, seed: int) -> GenomeSample
     all_loci: list[TrainedLoci] = []
     hashes, counts, loci_so_far = [], Counter(dict.fromkeys(SITE_TYPES, 0)), 0
     copies: Counter[int] = Counter()
+    known_bases = 0
     for block, strands in genome:
         loci = loci_of(block, strands, genome.junctions_only)
         numbers, roles = np.arange(len(loci)) + loci_so_far, RoleMap(strands, loci)
@@ -162,6 +167,7 @@ def sample_genome(genome: Blocks, settings: Settings, seed: int) -> GenomeSample
         for strand in strands:
             counts.update({name: len(sites) for name, sites in true_sites(strand).items()})
         for start, end, rank, turn in _ranked_stretches(block, salt, copies):
+            known_bases += int(np.count_nonzero(block.codes[start:end] < UNKNOWN))
             own = numbers[overlapped(loci, start, end)]
             pools = [anywhere, annotated] if len(own) else [anywhere]
             if pools := [pool for pool in pools if pool.wants(rank)]:
@@ -189,12 +195,15 @@ def sample_genome(genome: Blocks, settings: Settings, seed: int) -> GenomeSample
         unlabelled.true_positions(),
         {kind: fitting.true_windows(kind) for kind in SITE_KINDS},
     )
+    at_random = Stretches.join([each.codes for each in drawn])
+    repeated = np.count_nonzero(at_random.codes[spaced(repeats, 0) > 0] < UNKNOWN)
     return GenomeSample(
-        Stretches.join([each.codes for each in drawn]),
-        sum(map(np.count_nonzero, repeats)) / max(sum(map(len, repeats)), 1),
+        at_random,
+        int(repeated) / max(at_random.known_bases, 1),
         examples,
         fitting,
         held_out,
+        known_bases,
         np.concatenate(all_loci),
         np.concatenate(hashes),
         counts,

@@ -79,11 +79,8 @@ def train(
     for warning in origin["warnings"]:
         log.warning("warning: %s", warning)
 
-    loci, sites = sample.loci, sample.site_hashes
-    if start:
-        loci = np.unique(np.concatenate([loci, start.trained_loci]))
-        sites = np.concatenate([sites, start.trained_sites])
-    return SpliceModel(best.gene_model, best.calibrations, loci, np.unique(sites), origin)
+    sites, inherited = np.unique(sample.site_hashes), start.trainings if start else ()
+    return SpliceModel(best.gene_model, best.calibrations, sample.loci, sites, origin, inherited)
 
 
 def origin_of(contest: Contest, counts: Mapping[str, int]) -> dict[str, Any]:

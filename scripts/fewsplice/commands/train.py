@@ -14,6 +14,7 @@ from fewsplice.commands.options import (
     add_output,
     add_threads,
 )
+from fewsplice.errors import InputError
 from fewsplice.genome.writing import check_output, is_stdout
 
 
@@ -34,6 +35,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    if args.source in ("mammal", "none") and Path(args.source).is_file():
+        raise InputError(
+            f"--source {args.source} is ambiguous, as a file here has that name; "
+            f"write ./{args.source} for the file, or rename it"
+        )
     source_file = None if args.source in (None, "mammal", "none") else Path(args.source)
     inputs = list(filter(None, [args.genome, *args.annotation, source_file]))
     check_output(args.output, inputs)
