@@ -118,6 +118,14 @@ def test_unlisted_sites_are_doubted_only_where_labels_are_missing(organism):
     assert outside < 0.1 < 0.3 < inside
 
 
+def test_a_failed_source_is_warned_of(organism, own_fit_done):
+    source = replace(organism.model, origin=organism.model.origin | {"failed": True})
+    assert (
+        "source's own fit had failed"
+        in train(organism.genome, source=source).origin["warnings"][-1]
+    )
+
+
 def test_jax_is_not_imported_without_a_network():
     modules = "fewsplice.commands.train, fewsplice.commands.scan, fewsplice.annotate.shipped as s"
     code = f"import sys, {modules}; s.load_mammal(); sys.exit('jax' in sys.modules)"

@@ -76,6 +76,8 @@ def train(
         "decoys_within": "introns" if annotated.junctions_only else "transcripts",
     }
     origin["warnings"] += _misfit(contest, likeness, start)
+    if start and start.origin.get("failed"):
+        origin["warnings"].append("the source's own fit had failed, so it may have misled this one")
     for warning in origin["warnings"]:
         log.warning("warning: %s", warning)
 
