@@ -8,7 +8,7 @@ from fewsplice.genemodel.spelling import likeness
 
 MAMMAL_FILE = Path(__file__).with_name("mammal.model")
 
-# Of human pieces of 50 kb, half have a likeness to `mammal` of .95 or more, and 1 in 100 under .5.
+# Of human pieces of 50 kb, half have a likeness to human of .95 or more, and 2 in 100 under .6.
 # No piece as long of worm, fly, cress or yeast reached .45.
 SURELY_ALIKE, MAYBE_ALIKE = 0.8, 0.3
 

@@ -24,7 +24,7 @@ from fewsplice.genome.reading import FilePath
 log = logging.getLogger(__name__)
 
 LARGE_GENOME = 20_000_000
-LEAST_COMPACT_SHARE = 0.08  # of bases that code for protein; the fly has .19 and human .01
+LEAST_COMPACT_SHARE = 0.08  # of bases that code for protein; it finds .19 in the fly, .02 in human
 
 
 def train(
