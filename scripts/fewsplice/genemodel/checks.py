@@ -71,7 +71,7 @@ def code_warning(genes: GeneStructure, stretches: Stretches) -> str | None:
         for verb, codons in (("run through", false_stops), ("end at", missed_stops))
         if codons.any()
     ]
-    better = likeliest_code(ends, goes_on)
+    better = likeliest_code(missed_stops, false_stops)
     advice = f"; try --genetic-code {better}" if better else ""
     return f"genes {', and '.join(faults)}, against genetic code {genes.genetic_code}{advice}"
 
