@@ -15,9 +15,9 @@ from fewsplice.annotate.calibration import (
     usual_calibrations,
 )
 from fewsplice.annotate.candidates import map_in_order
-from fewsplice.annotate.roles import DECOY, TRUE_SITE, Roles
+from fewsplice.annotate.roles import TRUE_SITE, Roles
 from fewsplice.annotate.sampling import GenomeSample, Labelled
-from fewsplice.annotate.tally import CODING, IN_TRANSCRIPT, OUTSIDE, Tally, count_by_bin
+from fewsplice.annotate.tally import Tally, classes_of, count_by_bin
 from fewsplice.dna import SITE_TYPES
 from fewsplice.genemodel.checks import Census, code_warning, take_census
 from fewsplice.genemodel.model import GeneModel, Scored
@@ -107,7 +107,7 @@ def _outcomes(scored: Sequence[Scored]) -> Outcomes:
 
 
 def _tallies(calibrations: Calibrations, outcomes: Outcomes, roles: Roles) -> dict[str, Tally]:
-    classes = np.select([roles == TRUE_SITE, roles == DECOY], [CODING, IN_TRANSCRIPT], OUTSIDE)
+    classes = classes_of(roles)
     counts = count_by_bin(outcomes.types, classes, probabilities(calibrations, *outcomes))
     return dict(zip(SITE_TYPES, map(Tally, counts), strict=True))
 

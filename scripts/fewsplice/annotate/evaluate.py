@@ -10,9 +10,15 @@ from numpy.typing import NDArray
 from fewsplice.annotate.candidates import Piece, map_in_order, pieces_of, score_piece
 from fewsplice.annotate.loci import LocusFinder, loci_of, overlapping
 from fewsplice.annotate.model import SpliceModel
-from fewsplice.annotate.roles import DECOY, TRUE_SITE, RoleMap, clipped
+from fewsplice.annotate.roles import RoleMap, clipped
 from fewsplice.annotate.split import in_test_block, reaches_test_block
-from fewsplice.annotate.tally import CODING, IN_TRANSCRIPT, NONCODING, OUTSIDE, Tally, count_by_bin
+from fewsplice.annotate.tally import (
+    CODING,
+    NONCODING,
+    Tally,
+    classes_of,
+    count_by_bin,
+)
 from fewsplice.dna import SITE_TYPES
 from fewsplice.errors import InputError
 from fewsplice.genome.annotation import Annotation, FilePaths, read_annotation
@@ -88,7 +94,7 @@ def _count(
     places = found.positions - piece.start
     strands = found.on_minus.astype(int)  # on minus, a dinucleotide's first base lies one further
     roles = role_map.between(piece.start, piece.end + 1)[strands, places + strands]
-    classes = np.select([roles == TRUE_SITE, roles == DECOY], [CODING, IN_TRANSCRIPT], OUTSIDE)
+    classes = classes_of(roles)
     true = np.flatnonzero(classes == CODING)
     keys = 2 * found.positions[true] + found.on_minus[true]
     classes[true[np.isin(keys, noncoding)]] = NONCODING

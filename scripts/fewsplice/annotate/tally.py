@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from fewsplice.annotate.roles import DECOY, TRUE_SITE, Roles
 from fewsplice.dna import SITE_TYPES
 from fewsplice.learners.logodds import probability
 
@@ -15,6 +16,11 @@ _TRUE, _DECOYS = [CODING, NONCODING], [OUTSIDE, IN_TRANSCRIPT]
 # Bins of log-odds. Ties within one move an auPRC by about 0.0001.
 _LEAST, _MOST, _STEP = -24, 12, 0.002
 _MIDDLES = probability(np.arange(_LEAST, _MOST, _STEP) + _STEP / 2)
+
+
+def classes_of(roles: Roles) -> np.ndarray:
+    """Roles know nothing of CDSs, so every true site is CODING here."""
+    return np.select([roles == TRUE_SITE, roles == DECOY], [CODING, IN_TRANSCRIPT], OUTSIDE)
 
 
 def count_by_bin(
