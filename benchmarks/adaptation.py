@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.cells import full_dataset
 from benchmarks.measure import benchmark_parser, print_table, time_call, time_command
-from fewsplice import launch
+from fewsplice import start
 from fewsplice.files import save_array
 from fewsplice.learners.encoding import FEATURE_SETS
 from fewsplice.learners.supervised import fit_filtered, fit_plain, labelled_part
@@ -138,7 +138,7 @@ def whole_jobs(source: Any, target: Any, splits: Any, size: int) -> Iterator[tup
         def job(label: str, rule: str, inputs: list[Path], **settings: Any) -> tuple[Any, ...]:
             paths = Path(folder, "log"), Path(folder, rule), *inputs
             usage = time_command(
-                [sys.executable, "-P", launch.__file__, rule, json.dumps(settings), *paths]
+                [sys.executable, "-P", start.__file__, rule, json.dumps(settings), *paths]
             )
             return label, f"{usage.cpu_seconds:.1f}", f"{usage.peak_mb:.0f}"
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.cells import full_dataset, stated_splits, trial_of
 from benchmarks.measure import benchmark_parser, print_table, time_call, time_command
-from fewsplice import launch
+from fewsplice import start
 from fewsplice.methods import METHODS, make_method
 from fewsplice.methods.ensembles import VARIANTS
 from fewsplice.protocol.splits import save_splits
@@ -42,7 +42,7 @@ def as_processes(data: Path, folder: Path) -> Iterator[list[str]]:
         return [
             sys.executable,
             "-P",
-            launch.__file__,
+            start.__file__,
             "ensemble_cell",
             json.dumps(settings),
             *files,

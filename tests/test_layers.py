@@ -8,7 +8,7 @@ LAYERS = [
     {"dna", "errors", "files", "seeding"},
     {"compiling"},
     {"genome", "learners", "launch"},
-    {"protocol", "genemodel"},
+    {"protocol", "genemodel", "start", "warm"},
     {"methods", "annotate", "report"},
     {"steps"},
     {"workflow"},

@@ -1,4 +1,4 @@
-"""Runs one step as a job: `launch.py RULE SETTINGS_JSON LOG OUTPUT... [--NAME INPUT]...`.
+"""Runs one step as a job. Its arguments: `RULE SETTINGS_JSON LOG OUTPUT... [--NAME INPUT]...`.
 
 `--NAME[]` is followed by a list of inputs. Most jobs need under a second, so this file imports as
 little as it can.
@@ -7,7 +7,6 @@ little as it can.
 import ctypes
 import gc
 import importlib
-import importlib.util
 import json
 import mmap
 import os
@@ -111,6 +110,7 @@ class Launch:
 
     def _call_step(self) -> None:
         step = importlib.import_module(f"fewsplice.steps.{self.rule}")
+        gc.freeze()  # a collection would copy every page that the warm process has filled
         gc.enable()
         if "logging" in sys.modules:  # steps that never log skip the import
             self._record_logging()
@@ -185,31 +185,19 @@ def _write(path: Path, text: str) -> None:
     write_text(path, text)
 
 
-def _keep_freed_memory() -> None:
-    """glibc returns each round's arrays to the system; faulting them in again is 30% of a cell."""
+def prepare_process() -> None:
+    gc.disable()  # imports make no garbage
+    # glibc returns each round's arrays to the system; faulting them in again is 30% of a cell.
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         trim_threshold, mmap_threshold = -1, -3
         mallopt(trim_threshold, 256 << 20)
         mallopt(mmap_threshold, 32 << 20)
 
 
-def _import_this_package() -> None:
-    """The copy that the job's key was computed from, whichever environment runs it."""
-    spec = importlib.util.spec_from_file_location(
-        "fewsplice", Path(__file__).with_name("__init__.py")
-    )
-    assert spec is not None and spec.loader is not None
-    sys.modules["fewsplice"] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(sys.modules["fewsplice"])
-
-
-if __name__ == "__main__":
-    gc.disable()  # imports make no garbage
-    _keep_freed_memory()
-    _import_this_package()
+def run(arguments: list[str]) -> int:
+    """The job's exit status."""
     try:
-        os._exit(Launch(*sys.argv[1:]).run())
-    except KeyboardInterrupt:
-        sys.exit(130)
+        return Launch(*arguments).run()
     except OSError as error:
-        sys.exit(f"{ERROR_MARK}{sys.argv[1]}: {error}")
+        print(f"{ERROR_MARK}{arguments[0]}: {error}", file=sys.stderr)
+        return 1

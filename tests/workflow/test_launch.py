@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from fewsplice import launch
+from fewsplice import launch, start
 from fewsplice.protocol.splits import save_splits
 from fewsplice.workflow.digests import local_file
 
@@ -31,7 +31,7 @@ def run_cell(folder, statement="pass", before=lambda: None):
     before()
     inputs = [word for n in ("windows", "labels", "splits") for word in (f"--{n}", f"{n}.npy")]
     job = ["ensemble_cell", json.dumps(settings | {"planned": planned}), "log", "out", *inputs]
-    done = subprocess.run([sys.executable, launch.__file__, *job], cwd=folder, capture_output=True)
+    done = subprocess.run([sys.executable, start.__file__, *job], cwd=folder, capture_output=True)
     return done.returncode, (folder / "log").read_text().splitlines()[-1]
 
 

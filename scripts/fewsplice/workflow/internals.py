@@ -34,10 +34,14 @@ def invocation(workflow: Any) -> Invocation:
     )
 
 
+def runs_jobs_here(workflow: Any) -> bool:
+    return workflow.local_exec
+
+
 def lift_rate_limit(workflow: Any) -> None:
     """The limit on jobs a second is meant for clusters. Each finished job would also leave a timer
     that wakes the scheduler every second, so its cost would grow with the grid squared."""
-    if workflow.local_exec and workflow.scheduler.job_rate_limiter:
+    if runs_jobs_here(workflow) and workflow.scheduler.job_rate_limiter:
         workflow.scheduler.job_rate_limiter = None
 
 

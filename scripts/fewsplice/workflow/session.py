@@ -16,13 +16,20 @@ from typing import Any
 
 from snakemake.io import local
 
-from fewsplice import launch
+from fewsplice import launch, start
 from fewsplice.errors import InputError
 from fewsplice.files import read_json, sha256_of, write_text
 from fewsplice.steps.publish import is_published
+from fewsplice.warm import keep_warm
 from fewsplice.workflow.config import merged_config
 from fewsplice.workflow.digests import LocalFile, digest
-from fewsplice.workflow.internals import fit_to_slurm, invocation, keeps_going, lift_rate_limit
+from fewsplice.workflow.internals import (
+    fit_to_slurm,
+    invocation,
+    keeps_going,
+    lift_rate_limit,
+    runs_jobs_here,
+)
 from fewsplice.workflow.plan import Job, failures, listed
 from fewsplice.workflow.results import plan_selection, usage_by_rule
 from fewsplice.workflow.stored import store_jobs, stored_job
@@ -52,7 +59,7 @@ class Command:
     @cached_property
     def _text(self) -> str:
         return shlex.join(
-            [self.python, "-P", launch.__file__, self.rule, json.dumps(self.settings())]
+            [self.python, "-P", start.__file__, self.rule, json.dumps(self.settings())]
         )
 
 
@@ -156,6 +163,8 @@ class Session:
     def start(self) -> None:
         lift_rate_limit(self.workflow)
         fit_to_slurm(self.workflow)
+        if runs_jobs_here(self.workflow) and not self.run.uses_conda:
+            keep_warm()
         # Set here, and so never in a module: only where `fail_on_gaps` will run may there be gaps.
         os.environ[launch.GAPS_VARIABLE] = "yes" if keeps_going(self.workflow) else ""
 
