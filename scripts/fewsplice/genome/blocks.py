@@ -106,6 +106,5 @@ def has_full_window(codes: Codes, positions: Positions, kind: str) -> NDArray[np
     unknown = codes == UNKNOWN
     edges = np.flatnonzero(unknown[1:] != unknown[:-1]) + 1
     starts = positions - SITE_COLUMN[kind]
-    return np.asarray(edges[np.searchsorted(edges, positions, side="right") - 1] <= starts) & (
-        starts + WIDTH <= edges[np.searchsorted(edges, positions, side="right")]
-    )
+    next_gap = np.searchsorted(edges, positions, side="right")
+    return np.asarray((edges[next_gap - 1] <= starts) & (starts + WIDTH <= edges[next_gap]))

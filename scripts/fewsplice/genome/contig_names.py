@@ -70,8 +70,10 @@ class ContigMatcher:
                     log.warning(
                         "matching contig names without regard to 'chr' or to '_' for a space or "
                         "'|': %s in %s is %s in %s",
-                        *(excerpt(name), self._genome.path),
-                        *(excerpt(self._contigs[contig]), self._path),
+                        excerpt(name),
+                        self._genome.path,
+                        excerpt(self._contigs[contig]),
+                        self._path,
                     )
                 self.matched_by_alias += 1
                 return contig

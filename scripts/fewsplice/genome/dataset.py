@@ -135,7 +135,12 @@ def select_windows(
         log.warning(
             "%s: the set is smaller than asked for, with %d true sites in place of %d: "
             "%d true sites and %d decoys allow no more at 1:%d",
-            *(origin, size, asked, usable_true, usable_decoys, imbalance),
+            origin,
+            size,
+            asked,
+            usable_true,
+            usable_decoys,
+            imbalance,
         )
     true_windows, true_tags = true_sites.first(size, conflicts)
     decoy_windows, decoy_tags = decoys.first(size * imbalance, conflicts)

@@ -118,6 +118,7 @@ class IndexedFasta(ExitStack):
     def _unusable(self, cause: Exception) -> UnusableIndex:
         log.info(
             "%s: not used (%s), so the whole genome is read; `samtools faidx` renews it",
-            *(self._fai, cause),
+            self._fai,
+            cause,
         )
         return UnusableIndex()

@@ -27,12 +27,13 @@ from fewsplice.genome.reading import FilePath, excerpt
 
 log = logging.getLogger(__name__)
 
-# Shares of GT..AG introns. Sound annotations have about 97%, and shifted ones next to none.
+# Shares of introns with a usual spelling: nearly all if sound, and next to none if shifted.
 _DOUBTFUL_SHARE = 0.8
 _LEAST_SHARE_TO_LEARN = 0.5
 _LEAST_SHARE_TO_LIST = 0.1
-# The first two and last two bases of the introns whose strand they settle.
+# The first two and last two bases of the usual introns. They settle an intron's strand.
 _SPELLINGS = (b"GTAG", b"GCAG", b"ATAC")
+_USUAL = "GT..AG, GC..AG or AT..AC"
 _MISMATCH = "the annotation is probably for another assembly"
 _NOT_INTRONS = (
     ", or its rows are not introns (in BED: 0-based, from the G of GT to the G of AG; "
@@ -141,7 +142,7 @@ class AnnotatedGenome:
             introns["contig"] = block.locate(introns["start"])[0]
             introns = distinct(introns)
             if layers:
-                self.counts["gt_ag_introns"] += _count_gt_ag(block.codes, introns)
+                self.counts["gt_ag_introns"] += _count_spelt(block.codes, introns, [b"GTAG"])
                 self.counts["unstranded_junctions_skipped"] += int(np.sum(introns["strand"] == 0))
             yield block, introns, placed
             del block
@@ -155,7 +156,7 @@ class _Layer:
     def __init__(self, genome: GenomeNames, file: AnnotationFile, counts: Counter[str]) -> None:
         self._genome, self._file, self._counts = genome.path, file, counts
         self._matcher = ContigMatcher(genome, file.path, file.contigs)
-        self._gt_ag = 0
+        self._usual = 0
 
     def place(self, block: Block) -> _Placed:
         offsets, lengths = np.full((2, len(self._file.contigs)), -1)
@@ -175,7 +176,7 @@ class _Layer:
 
         spans = _with_strands(block.codes, on_block(self._file.spans, checked=True))
         introns = _with_strands(block.codes, on_block(self._file.introns, checked=True))
-        self._gt_ag += _count_gt_ag(block.codes, introns)
+        self._usual += _count_spelt(block.codes, introns, _SPELLINGS)
         coding = on_block(self._file.models.coding, checked=False)
         skipped_exons = on_block(self._file.models.skipped_exons, checked=False)
         return _Placed(introns, spans, coding, skipped_exons, offsets)
@@ -209,16 +210,19 @@ class _Layer:
                 f"{path}: found 0 introns on the contigs of {self._genome}, and at least 1 is "
                 f"needed; the genome lacks {_some(absent)}"
             )
-        if self._gt_ag < least_share * placed:
+        if self._usual < least_share * placed:
             raise InputError(
-                f"{path}: only {self._gt_ag:,} of {placed:,} introns ({self._gt_ag / placed:.0%}) "
-                f"read GT..AG in {self._genome}; {_MISMATCH}"
+                f"{path}: only {self._usual:,} of {placed:,} introns ({self._usual / placed:.0%}) "
+                f"read {_USUAL} in {self._genome}; {_MISMATCH}"
                 + (_NOT_INTRONS if self._file.junctions_only else "")
             )
-        if self._gt_ag < _DOUBTFUL_SHARE * placed:
+        if self._usual < _DOUBTFUL_SHARE * placed:
             log.warning(
-                "%s: only %d of %d introns read GT..AG; is part of it for another assembly?",
-                *(path, self._gt_ag, placed),
+                "%s: only %d of %d introns read %s; is part of it for another assembly?",
+                path,
+                self._usual,
+                placed,
+                _USUAL,
             )
         if self._matcher.matched_by_alias:
             self._counts["contigs_matched_by_a_changed_name"] += self._matcher.matched_by_alias
@@ -227,7 +231,11 @@ class _Layer:
             self._counts["introns_on_absent_contigs_skipped"] += skipped
             log.warning(
                 "%s lacks %d contigs of %s (%s), with %d introns",
-                *(self._genome, len(absent), path, _some(absent), skipped),
+                self._genome,
+                len(absent),
+                path,
+                _some(absent),
+                skipped,
             )
 
 
@@ -269,8 +277,8 @@ def _with_strands(codes: Codes, junctions: Intervals) -> Intervals:
     return junctions
 
 
-def _count_gt_ag(codes: Codes, introns: Intervals) -> int:
-    return int(np.sum(_spelt_on(codes, introns, [b"GTAG"]) * introns["strand"] > 0))
+def _count_spelt(codes: Codes, introns: Intervals, spellings: Sequence[bytes]) -> int:
+    return int(np.sum(_spelt_on(codes, introns, spellings) * introns["strand"] > 0))
 
 
 def _some(names: Sequence[str]) -> str:

@@ -80,9 +80,8 @@ def assemble(features: Iterable[Feature], trans_spliced: Collection[str] = ()) -
     body, rest = _separate_products(pieces[in_body]), pieces[~in_body]
 
     # Assemblers give no strand to a transcript that is not spliced; its ends are no sites.
-    is_unspliced = (strand == 0) & (np.bincount(named[body["label"]], minlength=len(named)) < 2)[
-        named
-    ]
+    pieces_by_name = np.bincount(named[body["label"]], minlength=len(named))
+    is_unspliced = (strand == 0) & (pieces_by_name[named] < 2)
     exons = body[~is_unspliced[body["label"]]]
     for fault, by_label in faults.items():
         body, skipped[f"{fault}_transcripts"] = _without(body, by_label[body["label"]], named)

@@ -15,9 +15,9 @@ def mean_posterior(log_odds: np.ndarray) -> np.ndarray:
     """The log-odds of the mean posterior over the first axis."""
     # Beyond _SURE the rarer class's posterior is exp(-|log-odds|), so a column that lies wholly
     # out there can be moved in, and its result moved back.
-    shift = np.maximum(log_odds.min(axis=0) - _SURE, 0) + np.minimum(
-        log_odds.max(axis=0) + _SURE, 0
-    )
+    above = np.maximum(log_odds.min(axis=0) - _SURE, 0)
+    below = np.minimum(log_odds.max(axis=0) + _SURE, 0)
+    shift = above + below
     odds = log_odds - shift
     np.exp(odds.clip(-_NEGLIGIBLE, _NEGLIGIBLE, out=odds), out=odds)
     decoy = np.reciprocal(odds + 1)

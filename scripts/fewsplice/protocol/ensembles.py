@@ -54,9 +54,8 @@ def split_into_folds(
             deals = rng_for(seed, "folds", name, organism, *again).random(deals.shape).argsort()
         fold_of[rows] = deals.ravel()[: len(rows)]
 
-    roles = np.where(fold_of[:, None] == np.arange(folds), Role.TEST, Role.UNLABELLED).astype(
-        np.uint8
-    )
+    roles = np.full((len(labels), folds), Role.UNLABELLED, np.uint8)
+    roles[np.arange(len(labels)), fold_of] = Role.TEST
     for fold in range(folds):
         training_true, training_decoys = (r[fold_of[r] != fold] for r in (true_sites, decoys))
         count = labelled_true_sites(
