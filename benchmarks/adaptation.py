@@ -1,14 +1,9 @@
 """Table 5.4's solvers beside scikit-learn: one logistic regression, and one `em_lr_both` cell."""
 
-import json
-import sys
-import tempfile
 import warnings
-from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,15 +11,13 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.cells import full_dataset
-from benchmarks.measure import benchmark_parser, print_table, time_call, time_command
-from fewsplice import start
-from fewsplice.files import save_array
+from benchmarks.measure import benchmark_parser, print_table, time_call
 from fewsplice.learners.encoding import FEATURE_SETS
 from fewsplice.learners.supervised import fit_filtered, fit_plain, labelled_part
-from fewsplice.methods import METHODS, EMLRBoth, make_method
+from fewsplice.methods import EMLRBoth
 from fewsplice.methods.lr import PENALTY, TOLERANCE
 from fewsplice.protocol.adaptation import source_rows, split_target
-from fewsplice.protocol.splits import save_splits, split_of
+from fewsplice.protocol.splits import split_of
 from fewsplice.protocol.trial import Trial
 from fewsplice.protocol.tuning import tune_and_judge
 from oracles import adaptation as oracle
@@ -125,38 +118,6 @@ def one_cell(source: Any, trial: Trial, features: str, sample: tuple[int, ...]) 
     )
 
 
-def whole_jobs(source: Any, target: Any, splits: Any, size: int) -> Iterator[tuple[Any, ...]]:
-    """Each kind of job as the workflow starts it, on the larger feature set that it takes."""
-    with tempfile.TemporaryDirectory() as folder:
-        data = [Path(folder, f"{index}.npy") for index in range(5)]
-        for path, array in zip(
-            data[:2] + data[3:], (target.windows, target.labels, *source), strict=True
-        ):
-            save_array(path, array)
-        save_splits(data[2], *splits)
-
-        def job(label: str, rule: str, inputs: list[Path], **settings: Any) -> tuple[Any, ...]:
-            paths = Path(folder, "log"), Path(folder, rule), *inputs
-            usage = time_command(
-                [sys.executable, "-P", start.__file__, rule, json.dumps(settings), *paths]
-            )
-            return label, f"{usage.cpu_seconds:.1f}", f"{usage.peak_mb:.0f}"
-
-        names = {"target": TARGET, "size": size, "fold": 0}
-        for rule, method, inputs, more in (
-            ("source_fit", "lr_source", data[3:], {}),
-            ("filtered_fits", "em_lr_both", data, names),
-        ):
-            settings = make_method(method, features="1mer+3mer").shared_settings()
-            yield job(rule, rule, inputs, **settings, **more)
-        for name in (name for name in METHODS if name.startswith(("lr_", "da_", "em_"))):
-            method = make_method(name)
-            shared = [Path(folder, method.shared_rule)] if method.shared_rule else []
-            cell = {"features": method.feature_sets[-1], "tuning": "validation", **names}
-            built = {"location": METHODS[name], "settings": {}, "random_state": 0}
-            yield job(name, "adaptation_cell", data + shared, **cell, **built)
-
-
 def main() -> None:
     arguments = benchmark_parser(__doc__).parse_args()
     warnings.filterwarnings("ignore", module="sklearn|scipy")
@@ -180,8 +141,6 @@ def main() -> None:
         ("features", "rounds", "fewsplice s", "oracle's rounds timed", "oracle s", "speed-up"),
         (one_cell(source, trial, features, sample) for features in FEATURE_SETS),
     )
-    print("Whole jobs on the same split\n")
-    print_table(("job", "CPU s", "peak MB"), whole_jobs(source, target, splits, size))
 
 
 if __name__ == "__main__":

@@ -1,18 +1,25 @@
 """Each feature through each interface, on simulated genomes that nothing was tuned on."""
 
 import json
+import math
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pysam
+
 from benchmarks.measure import FEWSPLICE, benchmark_parser, print_table, time_call, time_command
 from fewsplice.annotate.evaluate import evaluate
+from fewsplice.annotate.introns import write_introns
 from fewsplice.annotate.scan import scan
+from fewsplice.annotate.sequence import score_sequence
 from fewsplice.annotate.train import train
+from fewsplice.dna import decode
 from fewsplice.genome.bed import write_sites
 from fewsplice.genome.dataset import dataset_from_genome
+from fewsplice.genome.fasta import read_contigs
 from fewsplice.launch import logged_usage
 from fewsplice.methods import make_method
 from fewsplice.protocol.adaptation import load_source
@@ -21,40 +28,59 @@ from fewsplice.protocol.tuning import tune_and_judge
 from fewsplice.steps import simulate
 
 SEED = 4711
-# Genes, and windows in the data set. The genomes have about 1 Mb and 17 Mb.
-SIZES = {"small": (170, 10_000), "large": (3000, 160_000)}
+# Genes, and windows in the data set. The genomes have about 1 Mb, 17 Mb and 170 Mb.
+SIZES = {"small": (170, 10_000), "usual": (3000, 160_000), "tenfold": (30_000, 1_600_000)}
+REGION = "simulated1:10001-12000"
 
-Timings = Iterator[tuple[str, str, float, float]]
-
-
-def warm_seconds(function: Callable[[], Any]) -> float:
-    """The better of two calls: the first pays for imports, which a process pays every time."""
-    return time_call(function, repeats=2)[0]
+# A feature, and its CPU seconds as a Python call, as a command and as a job of the workflow.
+Timing = tuple[str, float, float, float]
+NOT_OFFERED = float("nan")
 
 
-def commands(folder: Path) -> Timings:
+def commands(folder: Path, warm: Callable[[Callable], float]) -> Iterator[Timing]:
     genome, genes, output = folder / "target.fa", folder / "target.gff3", folder / "output"
-    model = train(folder / "source.fa", folder / "source.gff3")
-    model.save(folder / "model")
-    annotated = ("--genome", genome, "--annotation", genes)
-    for name, call, arguments in (
-        ("sites", partial(write_sites, genome, genes, output), (*annotated, "-o", output)),
-        ("train", partial(train, genome, genes), (*annotated, "-o", folder / "second.model")),
-        ("scan", partial(scan, model, genome, output), ("--genome", genome, "-o", output)),
-        ("evaluate", partial(evaluate, model, genome, genes), annotated),
-    ):
-        with_model = ("--model", folder / "model") if name in ("scan", "evaluate") else ()
-        usage = time_command([*FEWSPLICE, name, *with_model, *arguments])
-        yield f"`{name}`", "command", warm_seconds(call), usage.cpu_seconds
+    model_file = folder / "model"
+    model = train(genome)
+    model.save(model_file)
+    pysam.faidx(str(genome))
+    to_file = ["--genome", genome, "-o", output]
+    labelled, modelled = [*to_file, "--annotation", genes], [*to_file, "--model", model_file]
+    scan_to_file = partial(scan, model, genome, output)
+    features = {
+        "sites": (partial(write_sites, genome, genes, output), labelled),
+        "train": (partial(train, genome), to_file),
+        "train --fast": (partial(train, genome, genes, fast=True), labelled),
+        "scan": (scan_to_file, modelled),
+        "scan --format spsc": (partial(scan_to_file, format="spsc"), modelled),
+        f"scan --region {REGION}": (partial(scan_to_file, regions=REGION), modelled),
+        "introns": (
+            partial(write_introns, model, genome, genes, output),
+            [*modelled, "--annotation", genes],
+        ),
+        "evaluate": (
+            partial(evaluate, model, genome, genes),
+            ["--genome", genome, "--annotation", genes, "--model", model_file],
+        ),
+    }
+    for name, (call, arguments) in features.items():
+        usage = time_command([*FEWSPLICE, *name.split(), *arguments])
+        yield f"`{name}`", warm(call), usage.cpu_seconds, NOT_OFFERED
+    usage = time_command([*FEWSPLICE, "inspect", model_file, "-o", folder / "model.html"])
+    yield "`inspect -o`", NOT_OFFERED, usage.cpu_seconds, NOT_OFFERED
+    sequence = decode(next(read_contigs(genome))[1][:10_000])
+    seconds = warm(partial(score_sequence, model, sequence))
+    yield "`score_sequence`, 10 kb", seconds, NOT_OFFERED, NOT_OFFERED
 
 
-def jobs(folder: Path, instances: int) -> Timings:
+def jobs(folder: Path, instances: int, warm: Callable[[Callable], float]) -> Iterator[Timing]:
     files = {name: (f"{name}.fa", f"{name}.gff3") for name in ("source", "target")}
+    datasets = {
+        name: {"genome": genome, "annotation": genes, "instances": instances}
+        for name, (genome, genes) in files.items()
+    }
     config = {
-        "datasets": {
-            name: {"genome": genome, "annotation": genes, "instances": instances}
-            for name, (genome, genes) in files.items()
-        },
+        "datasets": datasets | {"unannotated": {"genome": "target.fa"}},
+        "genomes": {"scan": ["unannotated"]},
         "ensembles": {"organisms": "target", "ratios": 99, "folds": 2, "methods": ["CTEOD"]},
         "adaptation": {
             "source": "source",
@@ -81,7 +107,8 @@ def jobs(folder: Path, instances: int) -> Timings:
 
     paths = (folder / name for name in files["target"])
     encode = partial(dataset_from_genome, *paths, instances=instances)
-    yield "encode", "job", warm_seconds(encode), logged("encode/target.*")
+    yield "`train`, `scan` and BGZF", NOT_OFFERED, NOT_OFFERED, logged("scan/**/*.log")
+    yield "a data set", warm(encode), NOT_OFFERED, logged("encode/target.*")
     both = {"features": "1mer+3mer"}
     for study, name, settings in (
         ("ensemble", "CTEOD", {}),
@@ -90,29 +117,38 @@ def jobs(folder: Path, instances: int) -> Timings:
         ("adaptation", "da_nb", both),
         ("adaptation", "motif_em", {}),
     ):
-        seconds = warm_seconds(partial(cell, study, name, **settings))
-        yield f"`{name}` cell", "job", seconds, logged(f"{study}_cell/**/*{name}.*")
-    yield "Table 1's files", "job", float("nan"), logged("ensemble_table*")
-    yield "the report", "job", float("nan"), logged("report_page*")
+        seconds = warm(partial(cell, study, name, **settings))
+        yield f"`{name}` cell", seconds, NOT_OFFERED, logged(f"{study}_cell/**/*{name}.*")
+    yield "the report", NOT_OFFERED, NOT_OFFERED, logged("report_page/*")
 
 
-def timings(genes: int, instances: int) -> list[tuple[str, str, float, float]]:
+def timings(size: str) -> Iterator[Timing]:
+    genes, instances = SIZES[size]
+
+    def warm(function: Callable[[], Any]) -> float:
+        """A first call pays for imports, which matter only beside a small input."""
+        return time_call(function, repeats=2 if size == "small" else 1)[0]
+
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for organism, divergence in (("source", 0.1), ("target", 0.5)):
+        source_genes = min(genes, SIZES["usual"][0])  # only 1,000 of its true sites are used
+        for organism, count, divergence in (("source", source_genes, 0.1), ("target", genes, 0.5)):
             files = folder / f"{organism}.fa", folder / f"{organism}.gff3"
-            simulate.main(*files, name=organism, seed=SEED, genes=genes, divergence=divergence)
-        return [*commands(folder), *jobs(folder, instances)]
+            simulate.main(*files, name=organism, seed=SEED, genes=count, divergence=divergence)
+        yield from commands(folder, warm)
+        yield from jobs(folder, instances, warm)
 
 
 def main() -> None:
-    sizes = ["small"] if benchmark_parser(__doc__).parse_args().quick else list(SIZES)
-    header = [f"{size}: {way}" for size in sizes for way in ("Python", "process")]
-    rows = (
-        [*feature[0][:2], *(f"{s:.2f}".replace("nan", "") for size in feature for s in size[2:])]
-        for feature in zip(*(timings(*SIZES[size]) for size in sizes), strict=True)
-    )
-    print_table(["CPU seconds", "process is a", *header], rows)
+    parser = benchmark_parser(__doc__)
+    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
+    args = parser.parse_args()
+    for size in ["small"] if args.quick else args.sizes:
+        rows = (
+            [feature, *("" if math.isnan(each) else f"{each:.2f}" for each in seconds)]
+            for feature, *seconds in timings(size)
+        )
+        print_table([f"CPU seconds, {size}", "Python", "command", "workflow job"], rows)
 
 
 if __name__ == "__main__":

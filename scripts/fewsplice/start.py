@@ -11,7 +11,6 @@ import sys
 
 SOCKET_VARIABLE = "FEWSPLICE_WARM_SOCKET"
 SERVE = "--serve"
-STREAMS = (0, 1, 2)
 
 
 def _hand_over(arguments: list[str]) -> int | None:
@@ -19,7 +18,7 @@ def _hand_over(arguments: list[str]) -> int | None:
     with socket.socket(socket.AF_UNIX) as warm:
         try:
             warm.connect(os.environ[SOCKET_VARIABLE])
-            socket.send_fds(warm, [b"."], STREAMS)
+            socket.send_fds(warm, [b"."], [0, 1, 2])  # its standard streams
         except (KeyError, OSError):
             return None
         warm.sendall(marshal.dumps((arguments, os.getcwd(), dict(os.environ))))  # noqa: PTH109

@@ -326,3 +326,9 @@ def test_a_partly_shifted_annotation_gets_a_warning(base, caplog):
     assert not caplog.text
     base.sites(annotation=base.gff + base.exons("Parent=t2", at=[(202, 301), (402, 501)]))
     assert "only 1 of 2 introns read GT..AG" in caplog.text
+
+
+def test_labels_that_all_read_gc_ag_fit_their_genome(base, caplog):
+    fasta = f">c1\n{base.sequence[:300]}GC{base.sequence[302:]}\n"
+    assert base.true_starts(fasta) == [398]
+    assert not caplog.text

@@ -102,6 +102,14 @@ def test_donors_from_a_genome_and_from_labelled_windows(fresh, simulated):
     assert "donors" in (fresh.folder / "results/table1.md").read_text()
 
 
+def test_local_jobs_are_forked_from_one_process_that_leaves_nothing(project):
+    noted = "import os; open('sockets', 'a').write(os.environ['FEWSPLICE_WARM_SOCKET'] + '\\n')"
+    project.add_to_method(f"import sys; assert 'llvmlite' in sys.modules; {noted}")
+    assert project.run("--jobs", "2")
+    [socket] = set((project.folder / "sockets").read_text().splitlines())
+    assert not Path(socket).parent.exists()
+
+
 def test_odd_names_stay_text(fresh):
     name = "a b/{c}'$(touch x)\";é"
     fresh.config["datasets"][name] = fresh.config["datasets"]["near"]

@@ -20,7 +20,6 @@ from fewsplice import launch, start
 from fewsplice.errors import InputError
 from fewsplice.files import read_json, sha256_of, write_text
 from fewsplice.steps.publish import is_published
-from fewsplice.warm import keep_warm
 from fewsplice.workflow.config import merged_config
 from fewsplice.workflow.digests import LocalFile, digest
 from fewsplice.workflow.internals import (
@@ -34,6 +33,7 @@ from fewsplice.workflow.plan import Job, failures, listed
 from fewsplice.workflow.results import plan_selection, usage_by_rule
 from fewsplice.workflow.stored import store_jobs, stored_job
 from fewsplice.workflow.studies import make_plan
+from fewsplice.workflow.warming import keep_warm
 
 
 @contextmanager
