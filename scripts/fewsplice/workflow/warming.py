@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from fewsplice import start
@@ -22,4 +23,6 @@ def keep_warm() -> None:
     command = [sys.executable, "-P", start.__file__, start.SERVE, str(path)]
     process = subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | _ONE_THREAD)
     atexit.register(process.communicate)
+    while process.poll() is None and not path.exists():
+        time.sleep(0.005)
     os.environ[start.SOCKET_VARIABLE] = str(path)
