@@ -12,6 +12,7 @@ from fewsplice.errors import InputError
 from fewsplice.genemodel.checks import code_warning
 from fewsplice.genemodel.genetic_code import CODONS
 from fewsplice.genemodel.stretches import Stretches
+from fewsplice.genome.fasta import read_contigs
 from fewsplice.genome.simulation import make_species, simulate_contigs
 
 GENES = 200
@@ -133,3 +134,11 @@ def test_a_satellite_with_a_long_gap_fails_and_its_candidates_are_counted(tmp_pa
     origin = train(tmp_path / "genome", fast=True).origin
     assert origin["failed"] and 0 <= origin["coding_share"] <= 1
     assert origin["sites"]["acceptor"]["candidates"] == 1000
+
+
+def test_a_sound_fit_on_short_contigs_is_not_called_failed(real_data, tmp_path):
+    [(_, codes)] = read_contigs(real_data / "c_elegans/genome.fa.gz")
+    starts = range(3_000_000, 6_000_000, 500)
+    records = (f">c{start}\n{decode(codes[start : start + 500])}\n" for start in starts)
+    (tmp_path / "genome").write_text("".join(records))
+    assert not train(tmp_path / "genome").origin["failed"]

@@ -9,7 +9,7 @@ import numpy as np
 
 from fewsplice.dna import UNKNOWN, WIDTH, Codes
 from fewsplice.genemodel.candidates import Sites
-from fewsplice.genemodel.genes.grammar import CODON, GAPS, INTRONS
+from fewsplice.genemodel.genes.grammar import CODON, EDGE, GAPS, INTRONS
 from fewsplice.genemodel.genes.model import GeneStructure
 from fewsplice.genemodel.genes.paths import gene_pass, weigh_paths
 from fewsplice.genemodel.genetic_code import CODONS, can_stop, is_stop, likeliest_code
@@ -30,7 +30,8 @@ class Census(NamedTuple):
     """What the gene pass expects of some DNA."""
 
     coding_bases: float  # outside repeats and gaps
-    introns: float  # between coding exons
+    # Half for each end at a whole coding exon. One that a contig's end cuts says little of frames.
+    introns: float
     # The log weight lost if each intron shifted the reading frame. Real introns keep the frame; a
     # pattern that EM mistook for them does not care.
     frame_evidence: float
@@ -49,7 +50,9 @@ def take_census(genes: GeneStructure, stretches: Stretches, sites: Sequence[Site
     for own, posteriors, (start, end) in zip(links, paths.posteriors, forward_spans, strict=True):
         known = end - start - (np.searchsorted(unknown, end) - np.searchsorted(unknown, start))
         coding_bases += known @ (posteriors * ~is_repeat[(start + end) // 2 // WIDTH])
-        introns += posteriors[(own.opener >= 0) & (own.frame >= 0)].sum()
+        whole_exons = (own.frame >= 0) & (own.opener != EDGE) & (own.closer != EDGE)
+        for sites_at_end in (own.opener, own.closer):
+            introns += posteriors[whole_exons & (sites_at_end >= 0)].sum() / 2
     shifted = np.arange(len(GAPS))
     shifted[INTRONS] = np.roll(INTRONS, 1)
     wrong = weigh_paths(genes, stretches, [own._replace(after=shifted[own.after]) for own in links])
