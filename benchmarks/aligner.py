@@ -25,6 +25,7 @@ from benchmarks.aligner_data import (
     moved_introns,
     simulate_proteins,
     simulate_reads,
+    with_usual_introns,
 )
 from benchmarks.aligner_programs import (
     augustus_exons,
@@ -80,9 +81,9 @@ class Subject:
 
     @cached_property
     def reference(self) -> Reference:
-        return self.blocks(
-            1 if self.args.quick else self.args.blocks * SPARSENESS.get(self.name, 1)
-        )
+        count = 1 if self.args.quick else self.args.blocks * SPARSENESS.get(self.name, 1)
+        blocks = self.blocks(count)
+        return with_usual_introns(blocks) if self.args.usual_introns else blocks
 
     def own_scores(self, genome: Path, format: str) -> Path:
         path = self.folder / f"{self.name}-{genome.name}.{format}"
@@ -219,6 +220,11 @@ def parse_arguments() -> Namespace:
     parser.add_argument("--models", type=Path, help="a folder to keep and reuse our models in")
     parser.add_argument("--blocks", type=int, default=8, help="of 250 kb (default: %(default)s)")
     parser.add_argument("--training-blocks", action="store_true")
+    parser.add_argument(
+        "--usual-introns",
+        action="store_true",
+        help="only transcripts whose introns all read GT..AG, GC..AG or AT..AC",
+    )
     parser.add_argument("--real", action="store_true", help="also the sequences in DATA/reads")
     args = parser.parse_args()
     if args.minisplice and not args.work:

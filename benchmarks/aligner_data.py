@@ -1,7 +1,7 @@
 """Blocks of a real genome as a reference, with reads and proteins simulated from their genes."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from fewsplice.seeding import rng_for
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
 SHORTEST_PROTEIN = 100
 SHORTEST_INTRON = 20
+USUAL_SPELLINGS = ("GTAG", "GCAG", "ATAC")
 # Genes are sampled again until there are this many junctions, so that errors can be counted.
 LEAST_JUNCTIONS = 2000
 
@@ -54,6 +55,20 @@ def cut_reference(data: Path, organism: str, blocks: int, test: bool, fasta: Pat
 
 def introns_of(exons: np.ndarray) -> list[tuple[int, int]]:
     return [(left[1], right[0]) for left, right in pairwise(exons.tolist())]
+
+
+def with_usual_introns(reference: Reference) -> Reference:
+    """Without the transcripts that have an intron of another spelling, most often by mistake."""
+
+    def is_usual(transcript: Transcript) -> bool:
+        contig, strand, exons = transcript
+        for start, end in introns_of(exons):
+            ends = reference.contigs[contig][[start, start + 1, end - 2, end - 1]]
+            if decode(ends if strand > 0 else reverse_complement(ends)) not in USUAL_SPELLINGS:
+                return False
+        return True
+
+    return replace(reference, transcripts=list(filter(is_usual, reference.transcripts)))
 
 
 def sampled_transcripts(reference: Reference) -> list[Transcript]:

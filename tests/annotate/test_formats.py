@@ -6,6 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 
+from fewsplice.annotate import candidates
 from fewsplice.annotate.scan import scan
 from fewsplice.dna import decode
 from fewsplice.genome.annotation import read_annotation
@@ -105,24 +106,70 @@ def test_bedtools_reads_the_dinucleotides_back(organism, written, tmp_path):
 
 def test_minimap2_gets_gentle_scores_and_an_echo_of_each_good_one(organism, written):
     bases = {name: decode(codes) for name, codes in read_contigs(organism.genome)}
-    scores = {
-        (c, int(at), sign + kind): int(score) for c, at, sign, kind, score in written("spsc")[1]
+    rows = {
+        (c, int(at), sign): (kind, int(score)) for c, at, sign, kind, score in written("spsc")[1]
     }
-    spellings = {"+D": ("GT", "GC"), "-A": ("CT",), "+A": ("AG",), "-D": ("AC", "GC")}
+    spellings = {"+D": ("GT", "GC", "AT"), "-A": ("CT",), "+A": ("AG",), "-D": ("AC", "GC", "AT")}
 
-    def is_site(contig, edge, kind):
-        start = edge if kind in ("+D", "-A") else edge - 2
-        return bases[contig][start : start + 2] in spellings[kind]
+    def is_site(contig, edge, sign, kind):
+        start = edge if sign + kind in ("+D", "-A") else edge - 2
+        return bases[contig][start : start + 2] in spellings[sign + kind]
 
-    sites = {place: score for place, score in scores.items() if is_site(*place)}
-    good = {place: score for place, score in sites.items() if score >= 0 and place[1] > 0}
-    echoes = {(contig, edge - 1, kind): score for (contig, edge, kind), score in good.items()}
-    assert echoes and scores == sites | echoes
-    assert min(scores.values()) == -4 and max(scores.values()) <= 8
+    echoes = 0
+    for (contig, edge, sign), (kind, score) in rows.items():
+        assert -6 <= score <= 7
+        if not is_site(contig, edge, sign, kind):
+            assert score >= 0 and is_site(contig, edge + 1, sign, kind)
+            echoes += 1
+    assert echoes > len(read_annotation(organism.annotation).introns)
+
+
+@pytest.mark.parametrize("format", ["spsc", "miniprot"])
+def test_an_edge_that_two_sites_share_goes_to_the_likelier(written, format):
+    rows = written(format)[1]
+    listed = {(contig, int(edge), sign): kind for contig, edge, sign, kind, _ in rows}
+    assert len(listed) == len(rows)
+    rivals = {}
+    for contig, start, end, kind, _, sign, p in written("bed", 0)[1]:
+        edge = int(end if (kind == "acceptor") == (sign == "+") else start)
+        rivals.setdefault((contig, edge, sign), {})[kind[0].upper()] = float(p)
+    shared = {edge: p for edge, p in rivals.items() if len(p) == 2 and max(p.values()) > 0.9}
+    right = [listed[edge] == max(p, key=p.get) for edge, p in shared.items()]
+    assert len(right) > 20 and np.mean(right) > 0.98
+
+
+@pytest.mark.parametrize("format", ["spsc", "miniprot"])
+def test_an_aligners_rows_do_not_depend_on_where_regions_end(
+    organism, tmp_path, monkeypatch, format
+):
+    monkeypatch.setattr(candidates, "PIECE_LENGTH", 500)
+    genome = tmp_path / "c.fa"
+    genome.write_text(f">c\n{decode(next(read_contigs(organism.genome))[1][:3000])}\n")
+    scan(organism.model, genome, tmp_path / "whole", format=format)
+    whole = table((tmp_path / "whole").read_text())
+    assert [int(row[1]) for row in whole] == sorted(int(row[1]) for row in whole)
+    regions = [f"c:{first}-{first + 4}" for first in range(1, 3000, 10)]
+    scan(organism.model, genome, tmp_path / "part", format=format, regions=regions)
+    assert table((tmp_path / "part").read_text()) == [r for r in whole if int(r[1]) % 10 < 5]
+
+
+@pytest.mark.parametrize("format", ["spsc", "miniprot"])
+def test_tabix_takes_an_aligners_file(written, format):
+    path, rows = written(format)
+    subprocess.run([program("tabix"), "-0", "-s1", "-b2", "-e2", path], check=True)
+    found = subprocess.check_output([program("tabix"), path, rows[0][0]], text=True)
+    assert table(found) == [row for row in rows if row[0] == rows[0][0]]
+
+
+def test_minimap2_is_told_of_minor_donors(organism, tmp_path):
+    (tmp_path / "c.fa").write_text(f">c\n{'C' * 100}ATATCCTT{'C' * 100}AAGGATAT{'C' * 100}\n")
+    scan(organism.model, tmp_path / "c.fa", tmp_path / "c.spsc", format="spsc")
+    scores = {tuple(row[1:4]): int(row[4]) for row in table((tmp_path / "c.spsc").read_text())}
+    assert scores["100", "+", "D"] == scores["216", "-", "D"] == 7
 
 
 def test_minimap2_keeps_a_gc_donor_beside_its_gt(organism, tmp_path):
     (tmp_path / "c.fa").write_text(f">c\n{'AT' * 50}TGCAAGT{'AT' * 50}ACTTGCA{'AT' * 50}\n")
     scan(organism.model, tmp_path / "c.fa", tmp_path / "c.spsc", format="spsc")
     scores = {tuple(row[1:4]): int(row[4]) for row in table((tmp_path / "c.spsc").read_text())}
-    assert scores["101", "+", "D"] == scores["213", "-", "D"] == 4
+    assert scores["101", "+", "D"] == scores["213", "-", "D"] == 3

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from fewsplice.annotate.calibration import Scores, probabilities
 from fewsplice.annotate.model import SpliceModel
-from fewsplice.dna import SITE_TYPES, UNKNOWN, WIDTH, Codes
+from fewsplice.dna import SITE_KINDS, SITE_TYPES, UNKNOWN, WIDTH, Codes
 from fewsplice.genemodel.candidates import KIND_OF_TYPE
 from fewsplice.genemodel.stretches import Stretches
 from fewsplice.genome.blocks import Block, Positions
@@ -22,6 +22,8 @@ from fewsplice.genome.blocks import Block, Positions
 # on its length and on its bases up to CONTEXT beyond them.
 PIECE_LENGTH = 1 << 20
 CONTEXT = 24_576
+# An aligner's row depends on the sites within this many bases.
+MARGIN = 2
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -41,7 +43,7 @@ class Candidates:
     """Sorted by their place in the block's forward strand. A GC is there for each strand."""
 
     model: SpliceModel
-    block: Block
+    piece: Piece
     positions: Positions
     on_minus: NDArray[np.bool_]
     types: NDArray[np.int8]  # numbers in SITE_TYPES
@@ -58,6 +60,11 @@ class Candidates:
         return np.asarray(self.types == list(SITE_TYPES).index("gc_donor"))
 
     @cached_property
+    def ends_intron(self) -> NDArray[np.bool_]:
+        """Whether the intron lies to the left of the site, as for +acceptor and -donor."""
+        return np.asarray((self.kinds == SITE_KINDS.index("acceptor")) != self.on_minus)
+
+    @cached_property
     def site_probabilities(self) -> Scores:
         """What the sites and their flanks say alone, with no regard to whole genes."""
         return probabilities(self.model.calibrations, self.types, self.log_odds)
@@ -72,21 +79,22 @@ def pieces_of(block: Block) -> Iterator[Piece]:
         yield Piece(block, start, end)
 
 
-def score_piece(model: SpliceModel, piece: Piece) -> Candidates:
+def score_piece(model: SpliceModel, piece: Piece, margin: int = 0) -> Candidates:
+    """With a `margin`, also the candidates within so many bases of the piece."""
     first, stretches = _cut_out(piece) if model.gene_model.genes else _cut_out_unparted(piece)
     plus, minus = model.gene_model.score(stretches, model.calibrations.keys())
     last = first + len(stretches.codes) - 2
     positions = np.concatenate([first + plus.positions, last - minus.positions])
     rows = np.argsort(positions, kind="stable")
     positions = positions[rows]
-    inside = slice(*np.searchsorted(positions, [piece.start, piece.end]))
+    inside = slice(*np.searchsorted(positions, [piece.start - margin, piece.end + margin]))
     rows = rows[inside]
     types = np.append(plus.types, minus.types)[rows]
     log_odds = np.append(plus.log_odds, minus.log_odds)[rows]
     support = np.append(plus.support, minus.support)[rows]
     return Candidates(
         model,
-        piece.block,
+        piece,
         positions[inside],
         rows >= len(plus.positions),
         types,

@@ -5,16 +5,15 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fewsplice.annotate.aligners import UNLISTED, minimap2_scores, miniprot_scores
+from fewsplice.annotate.aligners import Edges, minimap2_edges, miniprot_edges
 from fewsplice.annotate.calibration import Scores
 from fewsplice.annotate.candidates import Candidates
+from fewsplice.annotate.regions import Wanted
 from fewsplice.dna import SITE_KINDS
 from fewsplice.genome.blocks import Positions
 from fewsplice.genome.tabular import Column, digits, integers, join_rows, located_batches, words
 
-Mask = NDArray[np.bool_]
 # Text in batches, and how many rows it has.
 Rows = tuple[list[bytes], int]
 
@@ -26,11 +25,11 @@ class Format(NamedTuple):
 
     summary: str
     threshold: float | None
-    rows: Callable[[Candidates, float], Rows]
+    rows: Callable[[Candidates, Wanted, float], Rows]
 
 
-def _bed(found: Candidates, threshold: float) -> Rows:
-    kept = np.flatnonzero(found.probabilities >= threshold)
+def _bed(found: Candidates, wanted: Wanted, threshold: float) -> Rows:
+    kept = _kept(found, wanted, threshold)
     text = []
     for rows, names, starts in _batches(found, kept):
         rounded = found.probabilities[rows].round(_DECIMALS)
@@ -48,9 +47,9 @@ def _bed(found: Candidates, threshold: float) -> Rows:
     return text, len(kept)
 
 
-def _bedgraph(found: Candidates, threshold: float) -> Rows:
+def _bedgraph(found: Candidates, wanted: Wanted, threshold: float) -> Rows:
     """Bars may not overlap, so each stands on its dinucleotide's left base alone."""
-    kept = np.flatnonzero(found.probabilities >= threshold)
+    kept = _kept(found, wanted, threshold)
     # A GC reads the same on both strands, and only the likelier donor can have the bar.
     twins = np.flatnonzero(np.diff(found.positions[kept]) == 0)
     first_wins = found.probabilities[kept[twins]] >= found.probabilities[kept[twins + 1]]
@@ -63,16 +62,16 @@ def _bedgraph(found: Candidates, threshold: float) -> Rows:
     return text, len(kept)
 
 
-def _hints(found: Candidates, threshold: float) -> Rows:
+def _hints(found: Candidates, wanted: Wanted, threshold: float) -> Rows:
     """A hint marks the intron's outermost base, from 1.
 
     Source P is the one whose `ass` and `dss` earn a bonus under the settings that both AUGUSTUS
     and BRAKER ship. The lowest priority lets real evidence overrule them.
     """
-    kept = np.flatnonzero(found.probabilities >= threshold)
+    kept = _kept(found, wanted, threshold)
     text = []
     for rows, names, starts in _batches(found, kept):
-        bases = integers(starts + 1 + _ends_intron(found, rows))
+        bases = integers(starts + 1 + found.ends_intron[rows])
         same = np.zeros_like(rows)
         text.append(
             join_rows(
@@ -90,62 +89,47 @@ def _hints(found: Candidates, threshold: float) -> Rows:
 
 
 def _for_aligner(
-    scores_of: Callable[[Candidates], Scores], echo_from: float, found: Candidates, threshold: float
+    edges_of: Callable[[Candidates], Edges], found: Candidates, wanted: Wanted, threshold: float
 ) -> Rows:
-    """A row at the intron's edge, and for a score of `echo_from` or more another just before it.
-
-    When minimap2 2.30 extends an alignment leftwards, it reads each score one base too far left.
-    Without the echo every site there counts as unlisted, and a read's first exon is often lost.
-    """
-    scores = np.rint(scores_of(found))
-    listed = np.flatnonzero(scores != UNLISTED)
-    text, count = [], 0
-    for rows, names, starts in _batches(found, listed):
-        edges = starts + 2 * _ends_intron(found, rows)
-        lines = np.repeat(np.arange(len(rows)), 1 + ((scores[rows] >= echo_from) & (edges > 0)))
-        is_echo = np.append(lines[:-1] == lines[1:], False)
-        rows = rows[lines]
+    edges = edges_of(found)
+    edges = edges.rows(wanted.holds(edges.places, 1))
+    text = []
+    for rows, names, places in located_batches(found.piece.block, edges.places):
+        scores = np.rint(edges.scores[rows]).astype(int)
         text.append(
             join_rows(
-                names[lines],
-                integers(edges[lines] - is_echo),
-                _strands(found, rows),
-                words("AD", found.kinds[rows]),
-                np.hstack(
-                    [words(["", "-"], scores[rows] < 0), integers(abs(scores[rows]).astype(int))]
-                ),
+                names,
+                integers(places),
+                words("+-", edges.on_minus[rows]),
+                words("AD", edges.kinds[rows]),
+                np.hstack([words(["", "-"], scores < 0), integers(abs(scores))]),
             )
         )
-        count += len(rows)
-    return text, count
+    return text, len(edges.places)
 
 
 FORMATS = {
     "bed": Format("each site with its probability", 0.01, _bed),
     "bedgraph": Format("a track for IGV or JBrowse", 0.01, _bedgraph),
     "spsc": Format(
-        "for minimap2 --spsc, and safe for miniprot",
-        None,
-        partial(_for_aligner, minimap2_scores, 0),
+        "for minimap2 --spsc, and safe for miniprot", None, partial(_for_aligner, minimap2_edges)
     ),
     "miniprot": Format(
-        "steeper scores, for miniprot --spsc only",
-        None,
-        partial(_for_aligner, miniprot_scores, np.inf),
+        "steeper scores, for miniprot --spsc only", None, partial(_for_aligner, miniprot_edges)
     ),
     "hints": Format("for AUGUSTUS and BRAKER", 0.5, _hints),
 }
 
 
+def _kept(found: Candidates, wanted: Wanted, threshold: float) -> Positions:
+    likely = np.flatnonzero(found.probabilities >= threshold)
+    return likely[wanted.holds(found.positions[likely], 2)]
+
+
 def _batches(found: Candidates, kept: Positions) -> Iterator[tuple[Positions, Column, Positions]]:
     """The kept rows in batches, with their contigs' names and their dinucleotides' starts."""
-    for batch, names, starts in located_batches(found.block, found.positions[kept]):
+    for batch, names, starts in located_batches(found.piece.block, found.positions[kept]):
         yield kept[batch], names, starts
-
-
-def _ends_intron(found: Candidates, rows: Positions) -> Mask:
-    """Whether the intron lies to the left of the site, as for +acceptor and -donor."""
-    return np.asarray((found.kinds[rows] == SITE_KINDS.index("acceptor")) != found.on_minus[rows])
 
 
 def _strands(found: Candidates, rows: Positions) -> Column:

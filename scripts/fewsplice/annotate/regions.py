@@ -1,14 +1,14 @@
 """The pieces that a scan must score. A region gets a whole scan's scores, from the same pieces."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fewsplice.annotate import candidates
-from fewsplice.annotate.candidates import Candidates, Piece, pieces_of, score_piece
-from fewsplice.annotate.model import SpliceModel
+from fewsplice.annotate.candidates import Piece, pieces_of
 from fewsplice.dna import UNKNOWN
 from fewsplice.genome.blocks import PADDING, Block, Positions, read_blocks
 from fewsplice.genome.intervals import merge
@@ -27,17 +27,10 @@ class Wanted:
     def bases(self) -> int:
         return int(np.diff(self.ranges.clip(self.piece.start, self.piece.end)).sum())
 
-    def score(self, model: SpliceModel) -> Candidates:
-        """The candidates that overlap a range."""
-        found = score_piece(model, self.piece)
-        firsts = np.searchsorted(found.positions, self.ranges[:, 0] - 1)
-        lasts = np.searchsorted(found.positions, self.ranges[:, 1])
-        if (lasts - firsts).sum() == len(found.positions):
-            return found
-        rows = np.concatenate(list(map(np.arange, firsts, lasts)))
-        columns = {field.name: getattr(found, field.name) for field in fields(found)}
-        kept = {name: each[rows] for name, each in columns.items() if isinstance(each, np.ndarray)}
-        return replace(found, **kept)
+    def holds(self, places: Positions, length: int) -> NDArray[np.bool_]:
+        """Whether the `length` bases from each place begin in the piece, and overlap a range."""
+        starts = (self.ranges - [length - 1, 0]).clip(self.piece.start, self.piece.end)
+        return np.searchsorted(starts.ravel(), places, side="right") & 1 == 1
 
 
 def whole_genome(genome: FilePath) -> Iterator[Wanted]:

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from fewsplice.annotate.candidates import map_in_order
+import numpy as np
+
+from fewsplice.annotate.candidates import MARGIN, map_in_order, score_piece
 from fewsplice.annotate.formats import FORMATS
 from fewsplice.annotate.model import SpliceModel
 from fewsplice.annotate.regions import Wanted, read_regions, whole_genome
@@ -32,9 +34,10 @@ def scan(
     least = least_probability(format, threshold)
 
     def work(wanted: Wanted) -> tuple[list[bytes], dict[str, int]]:
-        found = wanted.score(model)
-        text, rows = FORMATS[format].rows(found, least)
-        return text, {"bases": wanted.bases, "candidates": len(found.positions), "written": rows}
+        found = score_piece(model, wanted.piece, MARGIN)
+        text, rows = FORMATS[format].rows(found, wanted, least)
+        scored = int(np.count_nonzero(wanted.holds(found.positions, 2)))
+        return text, {"bases": wanted.bases, "candidates": scored, "written": rows}
 
     counts = Counter(bases=0, candidates=0, written=0)
     texts = [regions] if isinstance(regions, str) else regions
