@@ -117,7 +117,7 @@ def test_minimap2_gets_gentle_scores_and_an_echo_of_each_good_one(organism, writ
 
     echoes = 0
     for (contig, edge, sign), (kind, score) in rows.items():
-        assert -6 <= score <= 7
+        assert -6 <= score <= 13
         if not is_site(contig, edge, sign, kind):
             assert score >= 0 and is_site(contig, edge + 1, sign, kind)
             echoes += 1

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fewsplice.annotate.calibration import Scores
-from fewsplice.annotate.candidates import MARGIN, Candidates
+from fewsplice.annotate.candidates import Candidates
 from fewsplice.dna import SITE_KINDS, UNKNOWN, encode, reverse_complement
 from fewsplice.genome.blocks import Positions
 
@@ -24,7 +24,10 @@ _MINOR_DONOR = encode(b"ATATCC")
 _MINOR_LOG_PROBABILITY = -4.0
 # minimap2 multiplies the file's scores by the first, and gives an unlisted site the second.
 _MINIMAP2_SCALE, _MINIMAP2_UNLISTED = 0.7, -5
+_LIKELY, _NEAR = 0.1, 16  # a probability, and bases
 _ECHO_DOUBT = 3  # in nats: few junctions lie in a leftward extension
+# A row depends on the candidates within this many bases.
+MARGIN = _NEAR + 3
 
 
 class Edges(NamedTuple):
@@ -41,19 +44,21 @@ class Edges(NamedTuple):
 
 
 def minimap2_edges(found: Candidates) -> Edges:
-    """Gentle scores, from -5 to 1 in minimap2's units: a read's own bases can overrule them."""
+    """Gentle scores, so that a read's own bases can overrule them at a rare or weak site."""
     # A read shows that a transcript is there, so the gene pass, which doubts UTRs, may only help.
     log_p = _log(np.maximum(found.site_probabilities, found.probabilities))
     refunded = np.clip((log_p + 11) / 4, 0, 1)
-    scores = 1 + 0.55 * log_p + refunded * _penalties(found, weak_flank=3, gc=3.5)
+    scores = (1 + log_p) / 2 + refunded * _penalties(found, weak_flank=3, gc=3.5)
     # A GC donor that the model rules out would lose to the GT inside its own motif.
     rows = np.flatnonzero(found.is_gc)
     for distance, letters in ((2, b"AG"), (4, b"G"), (5, b"T")):
         rows = rows[_reads(found, rows, distance, letters)]
     scores[rows] = np.maximum(scores[rows], 2)
-    scores = np.rint(scores)
-    sites = _edges(found, scores, log_p).rows(scores > _MINIMAP2_UNLISTED)
-    sites = _joined(sites, _minor_donors(found, score=5))
+    sites = _joined(_edges(found, scores, log_p), _minor_donors(found, score=5))
+    # Beside a likely site an intron costs less, which saves short exons and short introns. All
+    # sites there gain alike, so that none takes a read from its neighbour.
+    sites = sites._replace(scores=np.rint(sites.scores + 4 * _is_near_likely(sites)))
+    sites = sites.rows(sites.scores > _MINIMAP2_UNLISTED)
     # When minimap2 2.30 extends an alignment leftwards, it reads each score one base too far left.
     # Without an echo every site there counts as unlisted, and a read's first exon is often lost.
     good = sites.rows(sites.scores >= 0)
@@ -61,7 +66,8 @@ def minimap2_edges(found: Candidates) -> Edges:
         places=good.places - 1, log_probabilities=good.log_probabilities - _ECHO_DOUBT
     )
     edges = _likeliest(_joined(sites, echoes))
-    return edges._replace(scores=edges.scores / _MINIMAP2_SCALE)
+    # The highest that minimap2 rounds to the score: miniprot takes it as it is, and needs more.
+    return edges._replace(scores=np.floor((edges.scores + 0.49) / _MINIMAP2_SCALE))
 
 
 def miniprot_edges(found: Candidates) -> Edges:
@@ -85,6 +91,12 @@ def _edges(found: Candidates, scores: Scores, log_p: Scores) -> Edges:
 
 def _joined(*parts: Edges) -> Edges:
     return Edges(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _is_near_likely(edges: Edges) -> Mask:
+    likely = np.sort(edges.places[edges.log_probabilities > np.log(_LIKELY)])
+    first = np.searchsorted(likely, edges.places - _NEAR)
+    return first < np.searchsorted(likely, edges.places + _NEAR, side="right")
 
 
 def _likeliest(edges: Edges) -> Edges:

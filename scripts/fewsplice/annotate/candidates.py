@@ -22,8 +22,6 @@ from fewsplice.genome.blocks import Block, Positions
 # on its length and on its bases up to CONTEXT beyond them.
 PIECE_LENGTH = 1 << 20
 CONTEXT = 24_576
-# An aligner's row depends on the sites within this many bases.
-MARGIN = 2
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from fewsplice.annotate.candidates import MARGIN, map_in_order, score_piece
+from fewsplice.annotate.aligners import MARGIN
+from fewsplice.annotate.candidates import map_in_order, score_piece
 from fewsplice.annotate.formats import FORMATS
 from fewsplice.annotate.model import SpliceModel
 from fewsplice.annotate.regions import Wanted, read_regions, whole_genome
