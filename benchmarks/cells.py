@@ -11,7 +11,6 @@ from fewsplice.protocol.splits import split_of
 from fewsplice.protocol.trial import Trial
 
 FULL_SIZE_ORGANISMS = ("c_elegans", "d_melanogaster", "a_thaliana")
-FUNGI = ("u_maydis", "z_tritici")
 
 
 def genome_files(data: Path, organism: str) -> tuple[Path, Path]:

@@ -54,13 +54,6 @@ def write_gff(path: Path, transcripts: Iterable[Transcript]) -> Path:
     return path
 
 
-def write_drawn_genes(
-    path: Path, genes: list[list[Transcript]], count: int, rng: np.random.Generator
-) -> Path:
-    rows = rng.choice(len(genes), count, replace=False)
-    return write_gff(path, (transcript for row in rows for transcript in genes[row]))
-
-
 def write_fasta(path: Path, contigs: Iterable[tuple[str, Codes]]) -> Path:
     with xopen(path, "w") as file:
         for name, codes in contigs:

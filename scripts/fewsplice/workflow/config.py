@@ -128,8 +128,10 @@ def variants(name: str, entry: Config) -> dict[str, Config]:
 
 def refuse_yaml_traps(path: Path) -> None:
     """What YAML would silently read as something else."""
-    pending = [yaml.compose(path.read_bytes(), yaml.SafeLoader)]
-    while node := pending and pending.pop():
+    root = yaml.compose(path.read_bytes(), yaml.SafeLoader)
+    pending = [root] if root else []
+    while pending:
+        node = pending.pop()
         place = f"{path}, line {node.start_mark.line + 1}"
         if isinstance(node, yaml.MappingNode):
             keys = [key.value for key, _ in node.value]

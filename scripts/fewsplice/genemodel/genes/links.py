@@ -126,7 +126,8 @@ def _exons(genes: GeneStructure, strand: Stretches, cuts: dict[str, _Cuts]) -> l
 def _site_links(genes: GeneStructure, cuts: dict[str, _Cuts]) -> list[Links]:
     parts = []
     for link in grammar.SITE_LINKS:
-        rows, places, _, weights = cuts[link.kind]
+        own = cuts[link.kind]
+        rows, places, weights = own.rows, own.places, own.untranslated_weights
         kept = weights > genes.evidence.least_untranslated
         site = rows[kept] if link.splices else NO_SITE
         gaps = GAP[link.before], GAP[link.after]
