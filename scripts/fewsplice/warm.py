@@ -32,6 +32,7 @@ def serve(path: str) -> None:
 
 class _Server(ForkingMixIn, UnixStreamServer):
     max_children = request_queue_size = 4096  # Snakemake limits the jobs
+    block_on_close = False  # Snakemake has waited for all but those that were killed
 
 
 class _Job(StreamRequestHandler):
@@ -43,4 +44,7 @@ class _Job(StreamRequestHandler):
         os.chdir(folder)
         os.environ.clear()
         os.environ.update(environment)
-        self.wfile.write(bytes([launch.run(arguments)]))
+        importlib.import_module("numpy.random").seed()  # or every job would draw the same numbers
+        status = launch.run(arguments)
+        with suppress(BrokenPipeError):  # its command was killed
+            self.wfile.write(bytes([status]))

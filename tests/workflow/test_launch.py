@@ -98,5 +98,13 @@ def test_a_job_leaves_nothing_to_the_next(tmp_path):
     assert [run_cell(tmp_path, statement)[0] for _ in range(2)] == [0, 0]
 
 
+def test_jobs_do_not_share_numpys_global_random_state(tmp_path):
+    draws = set()
+    for _ in range(2):
+        run_cell(tmp_path, "import numpy; print(numpy.random.rand())")
+        draws.add(float((tmp_path / "printed").read_text()))
+    assert len(draws) == 2
+
+
 def test_a_job_whose_launcher_is_killed_fails(tmp_path):
     assert run_cell(tmp_path, "os.kill(os.getppid(), 9); os._exit(0)")[0] != 0

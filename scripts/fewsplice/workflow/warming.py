@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,7 @@ def keep_warm() -> None:
     path = Path(tempfile.mkdtemp(prefix="fewsplice-"), "socket")  # no other user can reach it there
     command = [sys.executable, "-P", start.__file__, start.SERVE, str(path)]
     process = subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | _ONE_THREAD)
+    atexit.register(shutil.rmtree, path.parent, ignore_errors=True)  # in case it is killed
     atexit.register(process.communicate)
     while process.poll() is None and not path.exists():
         time.sleep(0.005)
