@@ -273,6 +273,18 @@ def test_calibration_finds_a_base_rate_that_the_labels_do_not_have(share_in_gene
     assert (np.diff(fitted["acceptor"].by_score) > 0).all()
 
 
+def test_one_unannotated_gene_among_few_leaves_sure_sites_sure():
+    def outcomes(scores):
+        return Outcomes(np.zeros(len(scores), np.int8), scores, 1 / (1 + np.exp(-scores)))
+
+    rng = np.random.default_rng(0)
+    true, decoys = rng.normal(6, 2, 2000), rng.normal(-9, 2, 200_000)
+    genome, nested = outcomes(np.append(true, decoys)), true[-40:]
+    held_out = outcomes(true[:300]), outcomes(np.append(decoys[:30_000], nested))
+    fitted = calibrate(usual_calibrations(0.3), genome, *held_out, np.full(3, 1e-5))
+    assert probabilities(fitted, *outcomes(true)).mean() > 0.9
+
+
 INTERVALS = st.lists(st.tuples(st.integers(0, 60), st.integers(1, 9)), max_size=12).map(
     lambda pairs: np.cumsum(np.array(pairs, dtype=np.int64).reshape(-1, 2), axis=1)
 )

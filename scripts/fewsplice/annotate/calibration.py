@@ -31,6 +31,9 @@ SUPPORT_KNOTS = np.array([np.log(LEAST_DOUBT), -6, -3, 0, 3, 6, -np.log(LEAST_DO
 # How far labels may be expected to move a slope, on the log scale, and a height.
 SLOPE_SPREAD = 0.15
 HEIGHT_SPREAD = 0.4
+# A gene's sites err together, so fewer held-out sites than this count for less each. And among so
+# few, one nested gene that is not annotated can be this share of the real sites.
+FULLY_TRUSTED_SITES, MOST_UNLISTED = 1500, 0.05
 # Above these log-odds, a candidate's are only this much higher for lying in a locus.
 LIKELY = -1.0
 LOCUS_BONUS = 0.4
@@ -174,19 +177,17 @@ def _bent(
     genome_shares = genome_counts / np.bincount(cells.types, genome_counts).clip(1)[cells.types]
     true_by_type = np.bincount(cells.types, true_counts, minlength=types)
     likely = chances(start, cells) > probability(np.array(LIKELY))
+    weight = min(len(true.types) / FULLY_TRUSTED_SITES, 1)
+    listed_share = 1 - MOST_UNLISTED * (1 - weight)
 
     def loss(parameters: Scores) -> float:
         p = chances(bend(parameters), cells)
         rates = np.bincount(cells.types, genome_shares * p, minlength=types) + 1e-12
-        in_locus = np.log(p / (1 - p))[likely] + LOCUS_BONUS
-        return float(
-            true_by_type @ np.log(rates)
-            - true_counts @ np.log(p)
-            + true_counts[likely] @ np.logaddexp(0, -in_locus)
-            + decoy_counts[likely] @ np.logaddexp(0, in_locus)
-            + 100 * true_by_type @ np.log(least_rates / rates + 1e-12).clip(0) ** 2
-            + parameters @ parameters / 2
-        )
+        listed = listed_share * probability(np.log(p / (1 - p))[likely] + LOCUS_BONUS)
+        shape = true_by_type @ np.log(rates) - true_counts @ np.log(p)
+        height = -true_counts[likely] @ np.log(listed) - decoy_counts[likely] @ np.log1p(-listed)
+        too_few = 100 * true_by_type @ np.log(least_rates / rates + 1e-12).clip(0) ** 2
+        return float(weight * (shape + height) + too_few + parameters @ parameters / 2)
 
     size = 1 + types + score_slopes + with_support * (len(SUPPORT_KNOTS) - 1)
     return bend(minimize(loss, np.zeros(size), bounds=[(-15, 15)] * size).x)
