@@ -75,7 +75,9 @@ def test_a_moved_end_scores_low_and_is_put_back(annotated, bases, judge):
     rows, sure = judge(moved), sure.reset_index()
     near = (rows.end - rows.start) - (sure.end - sure.start) <= REACH
     assert near.sum() > 50 and set(rows.strand[near]) == {"+", "-"}
-    assert rows.score[near].max() < 0.5
+    assert (rows.score < sure.score)[near].all()
+    # A far rival weighs little, so a plausible site at the edge of its reach can pass.
+    assert (rows.score[near] < 0.5).mean() > 0.98
     # Now and then a likelier site still lies on the moved end's other side.
     put_back = (rows.better_start == sure.start) & (rows.better_end == sure.end)
     assert put_back[near].mean() > 0.95
