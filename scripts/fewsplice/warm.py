@@ -4,7 +4,6 @@ import importlib
 import marshal
 import os
 import select
-import shutil
 import socket
 import sys
 from contextlib import suppress
@@ -27,7 +26,10 @@ def serve(path: str) -> None:
         while sys.stdin not in select.select([server, sys.stdin], [], [])[0]:
             server.handle_request()
             server.service_actions()
-    shutil.rmtree(Path(path).parent, ignore_errors=True)
+    with suppress(OSError):
+        if Path(path).is_socket():
+            Path(path).unlink()
+        Path(path).parent.rmdir()
 
 
 class _Server(ForkingMixIn, UnixStreamServer):
