@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fewsplice.annotate.calibration import Scores
-from fewsplice.annotate.candidates import Candidates
+from fewsplice.annotate.candidates import Candidates, is_near
 from fewsplice.dna import SITE_KINDS, UNKNOWN, encode, reverse_complement
 from fewsplice.genome.blocks import Positions
 
@@ -95,8 +95,7 @@ def _joined(*parts: Edges) -> Edges:
 
 def _is_near_likely(edges: Edges) -> Mask:
     likely = np.sort(edges.places[edges.log_probabilities > np.log(_LIKELY)])
-    first = np.searchsorted(likely, edges.places - _NEAR)
-    return first < np.searchsorted(likely, edges.places + _NEAR, side="right")
+    return is_near(edges.places, likely, _NEAR)
 
 
 def _likeliest(edges: Edges) -> Edges:

@@ -68,6 +68,12 @@ class Candidates:
         return probabilities(self.model.calibrations, self.types, self.log_odds)
 
 
+def is_near(positions: Positions, places: Positions, reach: int) -> NDArray[np.bool_]:
+    """Whether each position is within `reach` bases of one of the sorted places."""
+    first = np.searchsorted(places, positions - reach)
+    return first < np.searchsorted(places, positions + reach, side="right")
+
+
 def pieces_of(block: Block) -> Iterator[Piece]:
     cuts = [0]
     for contig in np.flatnonzero(block.lengths > PIECE_LENGTH):

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fewsplice.annotate.calibration import Scores
-from fewsplice.annotate.candidates import Candidates
+from fewsplice.annotate.candidates import Candidates, is_near
 from fewsplice.dna import SITE_KINDS
 from fewsplice.genome.annotation import MIN_INTRON_LENGTH
 from fewsplice.genome.blocks import Positions
@@ -39,8 +39,7 @@ class Sites(NamedTuple):
     @classmethod
     def near(cls, found: Candidates, places: Positions) -> Self:
         """Those within REACH of one of the sorted places."""
-        first = np.searchsorted(places, found.positions - REACH)
-        rows = first < np.searchsorted(places, found.positions + REACH, side="right")
+        rows = is_near(found.positions, places, REACH)
         keys = _keys(found.kinds[rows], found.on_minus[rows], found.positions[rows])
         return cls(keys, found.probabilities[rows])
 
