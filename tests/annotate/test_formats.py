@@ -120,7 +120,11 @@ def test_minimap2_gets_gentle_scores_and_an_echo_of_each_good_one(organism, writ
         assert -6 <= score <= 13
         if not is_site(contig, edge, sign, kind):
             assert score >= 0 and is_site(contig, edge + 1, sign, kind)
+            next_kind, next_score = rows[contig, edge + 1, sign]
+            assert next_kind != kind or next_score == score  # another kind may have won that edge
             echoes += 1
+        elif score >= 0 and edge > 0:
+            assert (contig, edge - 1, sign) in rows
     assert echoes > len(read_annotation(organism.annotation).introns)
 
 
